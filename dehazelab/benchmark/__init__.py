@@ -1,0 +1,1 @@
+"""Timings of our paths beside the alternatives."""

@@ -1,0 +1,1 @@
+"""Datasets: where their files are, how they pair and split, and how they become batches."""

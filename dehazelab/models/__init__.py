@@ -1,0 +1,1 @@
+"""Trainable networks, one file a family, and the weights file."""

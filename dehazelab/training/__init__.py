@@ -1,0 +1,1 @@
+"""Any network under any schedule, as one run or as a sweep."""
