@@ -1,1 +1,3 @@
 """Trainable networks, one file a family, and the weights file."""
+
+ENTRY_POINT_GROUP = "dehazelab.models"

@@ -1,0 +1,141 @@
+"""Small FastNet, Big FastNet and DualFastNet (Morales, Klinghoffer and Lee, CVPRW 2019)."""
+
+from functools import partial
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from dehazelab.haze import remove_haze
+from dehazelab.models.imagenet import load_published, normalise
+from dehazelab.models.registry import register
+from dehazelab.models.resnet import ResNet
+from dehazelab.network import Network, Prediction, crop_like, pad_to_multiple
+
+leaky_relu = partial(F.leaky_relu, negative_slope=0.2, inplace=True)
+
+
+def _normed(conv: nn.Conv2d | nn.ConvTranspose2d) -> list[nn.Module]:
+    return [conv, nn.BatchNorm2d(conv.out_channels), nn.ReLU(inplace=True)]
+
+
+def _decoder_block(inputs: int, outputs: int, stride: int) -> nn.Sequential:
+    width = inputs // 4
+    return nn.Sequential(
+        *_normed(nn.Conv2d(inputs, width, 1, bias=False)),
+        *_normed(nn.ConvTranspose2d(width, width, 3, stride, 1, stride - 1, bias=False)),
+        *_normed(nn.Conv2d(width, outputs, 1, bias=False)),
+    )
+
+
+class LinkNet(nn.Module):
+    """Chaurasia and Culurciello's encoder–decoder, for sides that are multiples of 32."""
+
+    def __init__(self, depth: int, outputs: int) -> None:
+        super().__init__()
+        self.depth = depth
+        self.encoder = ResNet(depth)
+        self.decoder = nn.ModuleList(
+            _decoder_block(wide, narrow, 2 if stage else 1)
+            for stage, (narrow, wide) in enumerate(pairwise(self.encoder.channels))
+        )
+        self.head = nn.Sequential(
+            *_normed(nn.ConvTranspose2d(64, 32, 3, 2, 1, 1)),
+            *_normed(nn.Conv2d(32, 32, 3, padding=1)),
+            nn.ConvTranspose2d(32, outputs, 2, 2),
+        )
+
+    def forward(self, image: Tensor) -> Tensor:
+        *skips, x = self.encoder(normalise(image))
+        for block, skip in reversed(list(zip(self.decoder, skips, strict=True))):
+            x = skip + block(x)
+        return self.head(x)
+
+
+class Refiner(nn.Module):
+    """Pyramid pooling over windows of 4, 8, 16 and 32 pixels, then the output colours."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.conv1 = nn.Conv2d(inputs, 20, 3, padding=1)
+        self.conv2 = nn.Conv2d(20, 20, 3, padding=1)
+        self.levels = nn.ModuleList(nn.Conv2d(20, 1, 1) for _ in range(4))
+        self.colours = nn.Conv2d(24, 3, 3, padding=1)
+        # Mid-grey, since tanh also reaches below black and a short run would have to climb out.
+        nn.init.constant_(self.colours.get_parameter("bias"), 0.5)
+
+    def forward(self, x: Tensor) -> Tensor:
+        features = leaky_relu(self.conv2(leaky_relu(self.conv1(x))))
+        # Each level pools the one before, and all four meet at 1/4 size: the same values as
+        # pooling and enlarging each at full size, in two full-size passes and not eight.
+        pooled, maps = features, []
+        for level, conv in enumerate(self.levels):
+            pooled = F.avg_pool2d(pooled, 2 if level else 4)
+            maps.append(F.interpolate(leaky_relu(conv(pooled)), scale_factor=2**level))
+        pyramid = F.interpolate(_join(*maps), scale_factor=4)
+        return torch.tanh(self.colours(_join(pyramid, features)))
+
+
+def _join(*maps: Tensor) -> Tensor:
+    # One map of ambiguous layout would turn the result, and all that follows, channels-first.
+    return torch.cat([x.permute(0, 2, 3, 1) for x in maps], 3).permute(0, 3, 1, 2)
+
+
+class LinkNetFamily(Network):
+    multiple = 32
+    context = 320
+
+    def load_pretrained(self) -> None:
+        for linknet in self.children():
+            if isinstance(linknet, LinkNet):
+                load_published(
+                    linknet.encoder,
+                    f"timm/resnet{linknet.depth}.a1_in1k",
+                    "start from random weights with model.pretrained=false",
+                )
+
+
+class FastNet(LinkNetFamily):
+    parts = ("linknet", "shallow", "refiner")
+
+    def __init__(self, depth: int) -> None:
+        super().__init__()
+        self.linknet = LinkNet(depth, 32)
+        self.shallow = nn.Conv2d(3, 32, 3, padding=1)
+        self.refiner = Refiner(64)
+
+    def forward(self, hazy: Tensor) -> Prediction:
+        padded = pad_to_multiple(hazy, self.multiple)
+        deep = F.relu(self.linknet(padded), inplace=True)
+        features = torch.cat([deep, leaky_relu(self.shallow(padded))], 1)
+        return Prediction(crop_like(self.refiner(features), hazy))
+
+
+register("fastnet_small")(partial(FastNet, 18))
+register("fastnet_big")(partial(FastNet, 50))
+
+
+def _bounded(logits: Tensor) -> Tensor:
+    """Held to [0.01, 0.99] smoothly, since a clip would stop the gradient."""
+    return 0.01 + 0.98 * torch.sigmoid(logits.float())
+
+
+@register("dualfastnet")
+class DualFastNet(LinkNetFamily):
+    outputs = ("image", "transmission", "airlight", "coarse")
+    parts = ("transmission", "airlight", "refiner")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.transmission = LinkNet(18, 3)
+        self.airlight = LinkNet(18, 3)
+        self.refiner = Refiner(6)
+
+    def forward(self, hazy: Tensor) -> Prediction:
+        padded = pad_to_multiple(hazy, self.multiple)
+        transmission = _bounded(self.transmission(padded))
+        airlight = _bounded(self.airlight(padded))
+        coarse = remove_haze(padded, transmission, airlight)
+        image = self.refiner(torch.cat([coarse, padded], 1))
+        return Prediction(*(crop_like(x, hazy) for x in (image, transmission, airlight, coarse)))

@@ -1,0 +1,99 @@
+"""GainNet: local gains and offsets, estimated on a thumbnail and applied at full size.
+
+It sees every image at one size, so its cost and its look do not depend on resolution, and it
+can only stretch detail that is there.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from dehazelab.models.reducers import Thumbnail
+from dehazelab.models.registry import register
+from dehazelab.network import AffineNetwork, Gains
+
+CELL = 4
+
+
+def describe_cells(image: Tensor) -> tuple[Tensor, Tensor]:
+    """Each cell's mean colour, and twelve features of it that haze changes, centred near zero."""
+    mean = F.avg_pool2d(image, CELL)
+    deviation = (F.avg_pool2d(image * image, CELL) - mean * mean).clamp(min=0).add(1e-5).sqrt()
+    darkest = -F.max_pool2d(-image, CELL)
+    dark, bright = darkest.amin(1, keepdim=True), mean.amax(1, keepdim=True)
+    height = torch.linspace(-1, 1, int(mean.shape[2]), device=mean.device)[:, None].expand_as(dark)
+    # Haze scales contrast by t, so its logarithm moves with depth.
+    contrast = deviation.log() + 3.8
+    features = [4 * mean - 2, contrast, 4 * darkest - 2, 4 * dark - 2, 8 * (bright - dark) - 1]
+    return mean, torch.cat([*features, height], 1).contiguous(memory_format=torch.channels_last)
+
+
+class Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.conv1 = nn.Conv2d(width, width, 3, padding=1)
+        self.conv2 = nn.Conv2d(width, width, 3, padding=1)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.conv2(F.relu(self.conv1(x), inplace=True))
+
+
+class Ascent(nn.Module):
+    """One step up the U: join the skip, and rescale each channel by what the whole scene shows."""
+
+    def __init__(self, lower: int, width: int, scene: int) -> None:
+        super().__init__()
+        self.narrow = nn.Conv2d(lower, width, 1)
+        self.modulate = nn.Conv2d(scene, 2 * width, 1)
+        self.block = Residual(width)
+
+    def forward(self, x: Tensor, skip: Tensor, scene: Tensor) -> Tensor:
+        scale, shift = self.modulate(scene).chunk(2, 1)
+        x = F.interpolate(self.narrow(x), scale_factor=2, mode="bilinear")
+        return self.block(x + shift + skip * (1 + scale))
+
+
+@register("gainnet")
+class GainNet(AffineNetwork):
+    outputs = ("image", "transmission")
+
+    def __init__(
+        self, side: int = 256, widths: Sequence[int] = (16, 32, 48, 64, 96), pivot: str = "airlight"
+    ) -> None:
+        super().__init__()
+        self.pivot = pivot
+        self.reduce = Thumbnail(side)
+        self.stem = nn.Sequential(nn.Conv2d(12, widths[0], 1), Residual(widths[0]))
+        self.descents = nn.ModuleList(
+            nn.Sequential(nn.Conv2d(upper, lower, 2, 2), Residual(lower))
+            for upper, lower in pairwise(widths)
+        )
+        bottom = widths[-1]
+        self.scene = nn.Sequential(nn.Conv2d(2 * bottom, bottom, 1), nn.ReLU())
+        self.ascents = nn.ModuleList(
+            Ascent(lower, upper, bottom) for lower, upper in pairwise(reversed(widths))
+        )
+        self.head = nn.Conv2d(widths[0], 8, 1)
+        self.tint = nn.Conv2d(bottom, 3, 1)
+        # Training starts from the identity.
+        for parameter in (*self.head.parameters(), *self.tint.parameters()):
+            nn.init.zeros_(parameter)
+
+    def estimate(self, reduced: Tensor) -> Gains:
+        mean, features = describe_cells(reduced)
+        skips = [self.stem(features)]
+        for descent in self.descents:
+            skips.append(descent(skips[-1]))
+        x = skips.pop()
+        scene = self.scene(torch.cat([x.mean((2, 3), True), x.amax((2, 3), True)], 1))
+        for ascent in self.ascents:
+            x = ascent(x, skips.pop(), scene)
+        density, balance, shift, vote = self.head(x).float().split([1, 3, 3, 1], 1)
+        gain = torch.exp(3 * torch.tanh((density + 0.25 * balance) / 3))
+        votes = (4 * vote).flatten(2).softmax(2).view_as(vote)
+        airlight = (votes * mean).sum((2, 3), keepdim=True) + 0.25 * self.tint(scene).float()
+        pivot = airlight if self.pivot == "airlight" else mean
+        return Gains(gain, (1 - gain) * pivot + (0.1 if self.pivot == "airlight" else 0.3) * shift)

@@ -1,0 +1,27 @@
+"""The full-resolution first steps of affine networks. Inference has a fast pass for each."""
+
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+
+class ConvPool(nn.Module):
+    """A 3×3 convolution of the colours, then the maximum of each cell, part cells included."""
+
+    def __init__(self, cell: int) -> None:
+        super().__init__()
+        self.cell = cell
+        self.conv = nn.Conv2d(3, 3, 3, padding=1, bias=False)
+
+    def forward(self, image: Tensor) -> Tensor:
+        return F.max_pool2d(self.conv(image), self.cell, ceil_mode=True)
+
+
+class Thumbnail(nn.Module):
+    """A square of bilinear samples, whose cost does not depend on the image's size."""
+
+    def __init__(self, side: int) -> None:
+        super().__init__()
+        self.side = side
+
+    def forward(self, image: Tensor) -> Tensor:
+        return F.interpolate(image, (self.side, self.side), mode="bilinear")

@@ -1,0 +1,109 @@
+"""What every network and prior is to the rest of the package."""
+
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from dehazelab.haze import remove_haze
+
+MIN_TRANSMISSION = 0.05
+"""Recovery divides by t. This floor keeps it from amplifying noise more than twentyfold."""
+
+
+@dataclass
+class Prediction:
+    image: Tensor
+    """N×3×H×W, nominally in [0, 1] but not clipped."""
+    transmission: Tensor | None = None
+    """Not floored. One or three channels, at the image's size or smaller."""
+    airlight: Tensor | None = None
+    """N×3×1×1, or a map."""
+    coarse: Tensor | None = None
+    """The scattering model's solution, before a refiner."""
+
+
+class Network(nn.Module):
+    """Maps N×3×H×W in [0, 1], at any size, to a ``Prediction``."""
+
+    multiple: int = 1
+    """Tiles start at multiples of this, so that they meet the network's grid."""
+    context: int | None = None
+    """How many pixels away an input still affects an output; None if the network is global."""
+    outputs: ClassVar[tuple[str, ...]] = ("image",)
+    """The fields of ``Prediction`` that it fills."""
+    parts: ClassVar[tuple[str, ...]] = ()
+    """The child modules that a schedule may train apart."""
+
+    def forward(self, hazy: Tensor) -> Prediction:
+        raise NotImplementedError
+
+    def load_pretrained(self) -> None:
+        """Start from published weights, where the network has any."""
+
+
+class Veil(NamedTuple):
+    """Haze as a transmission and one airlight (N×3×1×1).
+
+    The transmission is N×c²×⌈H/c⌉×⌈W/c⌉, a channel for each pixel of a c×c cell.
+    """
+
+    transmission: Tensor
+    airlight: Tensor
+
+    def apply(self, hazy: Tensor) -> Prediction:
+        cell = round(int(self.transmission.shape[1]) ** 0.5)
+        transmission = crop_like(F.pixel_shuffle(self.transmission, cell), hazy)
+        image = remove_haze(hazy, transmission.clamp(min=MIN_TRANSMISSION), self.airlight)
+        return Prediction(image, transmission, self.airlight)
+
+
+class Gains(NamedTuple):
+    """Haze as J = gain·I + offset: two N×3×h×w maps that span the image, enlarged bilinearly."""
+
+    gain: Tensor
+    offset: Tensor
+
+    def apply(self, hazy: Tensor) -> Prediction:
+        gain, offset = (enlarge(coefficient, hazy) for coefficient in self)
+        return Prediction(offset.addcmul(gain, hazy), self.gain.mean(1, keepdim=True).reciprocal())
+
+
+class AffineNetwork(Network):
+    """A network whose output is locally affine in its input.
+
+    Inference runs ``estimate`` alone, and applies the result with one pass that all of them share.
+    """
+
+    reduce: nn.Module
+    """The full-resolution first step, which gives ``estimate`` its input."""
+
+    def estimate(self, reduced: Tensor) -> Veil | Gains:
+        raise NotImplementedError
+
+    def forward(self, hazy: Tensor) -> Prediction:
+        return self.estimate(self.reduce(hazy)).apply(hazy)
+
+
+def enlarge(small: Tensor, like: Tensor) -> Tensor:
+    return F.interpolate(small, like.shape[-2:], mode="bilinear")
+
+
+def pad_to_multiple(image: Tensor, multiple: int, least: int = 1) -> Tensor:
+    """Repeat the bottom and right edges until each side is ``least`` or more multiples long."""
+
+    def missing(side: int) -> int:
+        cells = (side + multiple - 1) // multiple
+        # max(cells, least) as arithmetic, which stays free in a traced graph.
+        return (cells + least + abs(cells - least)) // 2 * multiple - side
+
+    return F.pad(image, (0, missing(image.shape[-1]), 0, missing(image.shape[-2])), "replicate")
+
+
+def crop_like(padded: Tensor, image: Tensor) -> Tensor:
+    return padded[..., : image.shape[-2], : image.shape[-1]]
+
+
+def count_parameters(network: nn.Module) -> int:
+    return sum(parameter.numel() for parameter in network.parameters())

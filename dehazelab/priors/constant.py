@@ -1,0 +1,17 @@
+"""t = 0.7 and A = 1 everywhere: a plain contrast stretch, which every model should beat.
+
+The checkpoint released with the TGL-Net paper computes just this.
+"""
+
+import torch
+from torch import Tensor
+
+from dehazelab.network import Veil
+from dehazelab.priors.prior import Prior
+
+
+class Constant(Prior):
+    context = 0
+
+    def read_haze(self, hazy: Tensor) -> Veil:
+        return Veil(torch.full_like(hazy[:, :1], 0.7), hazy.new_ones(len(hazy), 3, 1, 1))

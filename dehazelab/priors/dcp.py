@@ -1,0 +1,37 @@
+"""The dark channel prior (He, Sun and Tang 2009), refined by their guided filter."""
+
+import torch
+from torch import Tensor
+
+from dehazelab.network import Veil
+from dehazelab.priors.filters import brightest_colours, erode, grey, guided_filter
+from dehazelab.priors.prior import Prior
+
+HAZE_REMOVED = 0.95
+"""The paper's ω. The haze that is left keeps distance visible."""
+
+
+def find_airlight(hazy: Tensor, window: int) -> Tensor:
+    """The brightest pixel among the 0.1% with the brightest dark channel, N×3×1×1."""
+    dark = erode(hazy.amin(1, keepdim=True), window)
+    return brightest_colours(hazy, dark, 1000)[..., None].clamp(min=1 / 255)
+
+
+def relative_darkness(hazy: Tensor, airlight: Tensor) -> Tensor:
+    """min over c of I_c/A_c, a plane at a time so that no second colour image is held."""
+    darkness = hazy[:, :1] / airlight[:, :1]
+    for c in (1, 2):
+        torch.minimum(darkness, hazy[:, c, None] / airlight[:, c, None], out=darkness)
+    return darkness
+
+
+def dark_transmission(dark: Tensor) -> Tensor:
+    """t = 1 − ω·dark."""
+    return torch.rsub(dark, 1, alpha=HAZE_REMOVED)
+
+
+class DCP(Prior):
+    def read_haze(self, hazy: Tensor) -> Veil:
+        airlight = find_airlight(hazy, self.window(15))
+        coarse = dark_transmission(erode(relative_darkness(hazy, airlight), self.window(15)))
+        return Veil(guided_filter(grey(hazy), coarse, self.radius(60)), airlight)

@@ -1,0 +1,34 @@
+"""A reconstruction of F-DCP, the filter-refined dark channel prior that guides TGL-Net.
+
+No definition of it is available. The TGL-Net paper says that Sobel and mean filters refine DCP's
+transmission and that a piecewise function protects colour; the constants here are our own.
+"""
+
+import torch
+from kornia.filters import box_blur, sobel
+from torch import Tensor
+
+from dehazelab.network import Veil
+from dehazelab.priors.dcp import dark_transmission, find_airlight, relative_darkness
+from dehazelab.priors.filters import erode, grey
+from dehazelab.priors.prior import Prior
+
+EDGE = 0.05
+"""The gradient per pixel from which a pixel's own transmission replaces its window's."""
+TOLERANCE = 0.2
+"""Colours this close to the airlight are taken for sky or white paint, and changed less."""
+
+
+class FDCP(Prior):
+    def read_haze(self, hazy: Tensor) -> Veil:
+        airlight = find_airlight(hazy, self.window(15))
+        darkness = relative_darkness(hazy, airlight)
+        edges = sobel(grey(hazy), eps=0).div_(EDGE).clamp_(max=1)
+        dark = erode(darkness, self.window(15)).lerp_(darkness, edges)
+        smooth = box_blur(dark, self.window(15), "replicate", separable=True)
+        return Veil(dark_transmission(smooth).clamp_(0, 1), airlight)
+
+    def estimate(self, reduced: Tensor) -> Veil:
+        transmission, airlight = self.read_haze(reduced)
+        distance = (reduced - airlight).abs_().amax(1, keepdim=True).clamp_(1 / 255, TOLERANCE)
+        return Veil(torch.clamp(transmission * TOLERANCE / distance, self.floor, 1), airlight)

@@ -1,0 +1,44 @@
+"""The pieces that the classical methods share. Images are N×3×H×W in [0, 1]."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+
+def grey(image: Tensor) -> Tensor:
+    red, green, blue = image.split(1, dim=1)
+    return (0.298936 * red).add_(green, alpha=0.587043).add_(blue, alpha=0.114021)
+
+
+def erode(plane: Tensor, size: int) -> Tensor:
+    """The minimum over the part of each size×size window that lies inside the image.
+
+    Windows double in length, so this takes 2·log₂(size) passes; kornia's erosion takes size².
+    """
+    plane = F.pad(plane, (size // 2,) * 4, "replicate")
+    for axis in (-2, -1):
+        covered = 1
+        while covered < size:
+            shift = min(covered, size - covered)
+            length = plane.shape[axis] - shift
+            plane = torch.minimum(plane.narrow(axis, 0, length), plane.narrow(axis, shift, length))
+            covered += shift
+    return plane
+
+
+def guided_filter(guide: Tensor, plane: Tensor, radius: int) -> Tensor:
+    """He, Sun and Tang's guided filter, with its coefficients fitted on a coarser grid."""
+    from kornia.filters import guided_blur  # here, so that models that need no filter load faster
+
+    subsample = min(max(radius // 4, 1), 6)
+    size = 2 * radius + 1
+    return guided_blur(guide, plane, size, 1e-3, "replicate", subsample, separable=True)
+
+
+def brightest_colours(hazy: Tensor, haziness: Tensor, one_in: int, count: int = 1) -> Tensor:
+    """The ``count`` brightest colours, N×3×count, of the one pixel in ``one_in`` that is haziest."""
+    pixels = haziness.shape[-2] * haziness.shape[-1]
+    haziest = haziness.flatten(2).topk((pixels + one_in - 1) // one_in).indices
+    colours = hazy.flatten(2).gather(2, haziest.expand(-1, 3, -1))
+    brightest = colours.sum(1, keepdim=True).topk(count).indices
+    return colours.gather(2, brightest.expand(-1, 3, -1))

@@ -1,0 +1,31 @@
+"""A classical method as a network without parameters."""
+
+from torch import Tensor, nn
+
+from dehazelab.network import AffineNetwork, Veil
+
+
+class Prior(AffineNetwork):
+    """``shrink`` says how many times smaller its images are, so that its windows shrink too."""
+
+    outputs = ("image", "transmission", "airlight")
+    floor = 0.1
+
+    def __init__(self, shrink: int = 1) -> None:
+        super().__init__()
+        self.shrink = shrink
+        self.reduce = nn.Identity()
+
+    def read_haze(self, hazy: Tensor) -> Veil:
+        """The method's reading of the haze, which also guides training."""
+        raise NotImplementedError
+
+    def estimate(self, reduced: Tensor) -> Veil:
+        transmission, airlight = self.read_haze(reduced)
+        return Veil(transmission.clamp_(self.floor, 1), airlight)
+
+    def radius(self, full_size: int) -> int:
+        return max(round(full_size / self.shrink), 1)
+
+    def window(self, full_size: int) -> int:
+        return 2 * self.radius(full_size // 2) + 1
