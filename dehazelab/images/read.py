@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageCms, ImageSequence, UnidentifiedImageError
 from PIL.ExifTags import Base as Tag
+from PIL.ImageFile import ImageFile
 
 from dehazelab.errors import UserError
-from dehazelab.images.picture import Picture, from_pillow, to_rgb, to_uint8
+from dehazelab.images.exif import read_orientation, read_tags, turn_upright
+from dehazelab.images.picture import Picture, from_pillow, swap_red_and_blue, to_rgb, to_uint8
 
 MAX_PIXELS = 250_000_000
 
@@ -29,24 +32,76 @@ def read_rgb(path: Path) -> np.ndarray:
 def read_size(path: Path) -> tuple[int, int]:
     """The upright height and width, from the header alone."""
     with _open(path) as image:
-        turned = image.format != "TIFF" and Image.Image.getexif(image).get(Tag.Orientation, 1) > 4
-        return image.size if turned else (image.height, image.width)
+        return image.size if read_orientation(image) > 4 else (image.height, image.width)
 
 
 def read_picture(path: Path) -> Picture:
+    """An image file at its own depth, with its alpha and metadata."""
     with _open(path) as image:
-        ImageOps.exif_transpose(image, in_place=True)
-        return Picture(from_pillow(image))
+        if _has_several_images(image):
+            raise UserError("It has several pages or frames. Save each as a file of its own.")
+        if image.mode == "F":
+            raise UserError("Its values are floating-point. Save it with 8 or 16 bits.")
+        pixels = _decode_deep_colour(path, image) if _is_deep_colour(image) else from_pillow(image)
+        orientation = read_orientation(image)
+        return Picture(
+            turn_upright(pixels, orientation),
+            orientation,
+            read_tags(image),
+            image.info.get("icc_profile"),
+            _read_dpi(image),
+        )
 
 
 @contextmanager
-def _open(path: Path) -> Iterator[Image.Image]:
+def _open(path: Path) -> Iterator[ImageFile]:
+    """Open the header. Whatever fails then, or in decoding, is reported with the file's name."""
     try:
-        with Image.open(path, formats=_FORMATS) as image:
+        with Path(path).open("rb") as file, Image.open(file, formats=_FORMATS) as image:
             yield image
+        return
     except Image.DecompressionBombError:
-        raise UserError(f"{path} has over {MAX_PIXELS // 10**6} megapixels.") from None
+        reason = f"It is over the limit of {MAX_PIXELS // 10**6} megapixels. Crop or shrink it."
     except UnidentifiedImageError:
-        raise UserError(f"{path} is not a JPEG, PNG, TIFF, WebP or BMP image.") from None
-    except (OSError, SyntaxError, ValueError) as error:
-        raise UserError(f"Cannot read {path}: {error}") from None
+        reason = "It is damaged, or not a JPEG, PNG, TIFF, WebP or BMP image."
+    except UserError as error:
+        reason = str(error)
+    except (OSError, SyntaxError, TypeError, ValueError, ImageCms.PyCMSError) as error:
+        reason = getattr(error, "strerror", None) or f"It is damaged ({error})."
+    raise UserError(f"Cannot read {path}: {reason}")
+
+
+def _has_several_images(image: ImageFile) -> bool:
+    """Previews do not count: the extra images in a phone's JPEG, or a TIFF's reduced pages."""
+    if image.format == "MPO" or not getattr(image, "is_animated", False):
+        return False
+    if image.format != "TIFF":
+        return True
+    kinds = [page.getexif().get(Tag.NewSubfileType, 0) for page in ImageSequence.Iterator(image)]
+    image.seek(0)
+    return not all(kind & 1 for kind in kinds[1:])
+
+
+def _is_deep_colour(image: ImageFile) -> bool:
+    """Whether this is 16-bit colour, which Pillow would cut to 8 bits."""
+    if image.mode not in ("RGB", "RGBA"):
+        return False
+    if image.format == "TIFF":
+        return 16 in np.atleast_1d(image.getexif()[Tag.BitsPerSample])
+    return image.format == "PNG" and ";16" in str(image.tile[0].args)
+
+
+def _decode_deep_colour(path: Path, image: ImageFile) -> np.ndarray:
+    if image.format == "TIFF" and image.getexif().get(Tag.PlanarConfiguration) == 2:
+        # OpenCV would scramble it without a word.
+        raise UserError("Its 16-bit channels are stored as separate planes. Save it interleaved.")
+    # Like Pillow, OpenCV turns a TIFF upright and leaves a PNG as it is stored.
+    pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
+    if pixels is None:
+        raise UserError("It is damaged.")
+    return swap_red_and_blue(pixels)
+
+
+def _read_dpi(image: ImageFile) -> tuple[float, float] | None:
+    x, y = map(float, image.info.get("dpi", (0, 0)))
+    return (x, y) if all(1 < dpi < 2**16 for dpi in (x, y)) else None

@@ -1,0 +1,128 @@
+import struct
+import zlib
+
+import cv2
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image, ImageOps
+
+from dehazelab.errors import UserError
+from dehazelab.images import read_picture, read_rgb, read_size
+
+RGB = np.random.default_rng(0).integers(0, 256, (24, 40, 3), np.uint8)
+DEEP = np.random.default_rng(1).integers(0, 65536, (24, 40, 4), np.uint16)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "BMP"])
+def test_the_content_decides_the_format(tmp_path, kind):
+    path = tmp_path / "brouillard été.jpg"
+    Image.fromarray(RGB).save(path, kind)
+    rgb = read_rgb(path)
+    assert np.array_equal(rgb, Image.open(path))
+    assert rgb.flags.writeable and rgb.flags.c_contiguous
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "RGBA", "CMYK"])
+def test_every_mode_reads_as_rgb(tmp_path, mode):
+    image = Image.fromarray(RGB).convert(mode)
+    image.save(tmp_path / "a.tif")
+    assert np.array_equal(read_rgb(tmp_path / "a.tif"), image.convert("RGB"))
+
+
+def test_a_palettes_transparency_becomes_alpha(tmp_path):
+    image = Image.fromarray(RGB).quantize(4)
+    image.save(tmp_path / "a.png", transparency=2)
+    assert np.array_equal(read_picture(tmp_path / "a.png").pixels[..., 3] == 0, np.equal(image, 2))
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_sixteen_bits_are_read_whole_and_scaled_not_clipped(tmp_path, suffix, channels):
+    path = tmp_path / f"a{suffix}"
+    order = [0] if channels == 1 else [2, 1, 0, 3][:channels]
+    cv2.imwrite(str(path), DEEP[..., order])
+    assert np.array_equal(read_picture(path).pixels, DEEP[..., :channels])
+    assert np.array_equal(read_rgb(path)[..., 0], np.rint(DEEP[..., 0] / 257))
+
+
+@pytest.mark.parametrize("layout", [{"byteorder": ">"}, {"tile": (16, 16)}, {"compression": 8}])
+def test_layouts_of_a_deep_tiff_read_alike(tmp_path, layout):
+    tifffile.imwrite(tmp_path / "a.tif", DEEP, photometric="rgb", **layout)
+    assert np.array_equal(read_picture(tmp_path / "a.tif").pixels, DEEP)
+
+
+def test_a_deep_planar_tiff_is_refused_not_scrambled(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", DEEP.T[:3], photometric="rgb", planarconfig="separate")
+    with pytest.raises(UserError, match="separate planes"):
+        read_picture(tmp_path / "a.tif")
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_pixels_and_size_are_upright(tmp_path, orientation):
+    exif = Image.Exif()
+    exif[274] = orientation
+    for name in ("a.png", "b.tif", "c.webp"):
+        Image.fromarray(RGB).save(tmp_path / name, exif=exif, lossless=True)
+    tag = (274, "H", 1, orientation)
+    tifffile.imwrite(tmp_path / "d.tif", RGB.astype(np.uint16) * 257, extratags=[tag])
+    upright = np.asarray(ImageOps.exif_transpose(Image.open(tmp_path / "a.png")))
+    for path in tmp_path.iterdir():
+        assert np.array_equal(read_rgb(path), upright), path
+        assert read_size(path) == upright.shape[:2], path
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp"])
+def test_damaged_exif_does_not_cost_the_image(tmp_path, name):
+    Image.fromarray(RGB).save(tmp_path / name, exif=b"Exif\0\0not a directory")
+    assert read_rgb(tmp_path / name).shape == RGB.shape
+
+
+def test_previews_inside_a_file_are_ignored(tmp_path):
+    preview = Image.new("RGB", (8, 8))
+    Image.fromarray(RGB).save(tmp_path / "a.jpg", "MPO", save_all=True, append_images=[preview])
+    assert read_rgb(tmp_path / "a.jpg").shape == RGB.shape
+    with tifffile.TiffWriter(tmp_path / "a.tif") as tiff:
+        tiff.write(RGB)
+        tiff.write(np.asarray(preview), subfiletype=1)
+    assert np.array_equal(read_rgb(tmp_path / "a.tif"), RGB)
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.png", "a.webp"])
+def test_pages_and_animations_are_refused_not_cut_short(tmp_path, name):
+    Image.fromarray(RGB).save(tmp_path / name, save_all=True, append_images=[Image.fromarray(~RGB)])
+    with pytest.raises(UserError, match="several pages or frames"):
+        read_rgb(tmp_path / name)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.int32])
+def test_thirty_two_bits_are_refused(tmp_path, dtype):
+    tifffile.imwrite(tmp_path / "a.tif", np.full((4, 4), 1e6, dtype))
+    with pytest.raises(UserError, match=r"a\.tif.*8 or 16"):
+        read_rgb(tmp_path / "a.tif")
+
+
+@pytest.mark.filterwarnings("ignore:Corrupt EXIF")
+@pytest.mark.parametrize("share", [0, 0.02, 0.7])
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif", "a.webp", "a.bmp", "deep.png"])
+def test_a_truncated_file_is_named(tmp_path, name, share):
+    path = tmp_path / name
+    cv2.imwrite(str(path), DEEP if "deep" in name else RGB)
+    path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
+    with pytest.raises(UserError, match=name):
+        read_rgb(path)
+
+
+def test_the_limit_is_applied_to_the_header(tmp_path):
+    def claim(side):
+        Image.new("L", (1, 1)).save(path := tmp_path / "a.png")
+        data = bytearray(path.read_bytes())
+        data[16:24] = struct.pack(">II", side, side)
+        data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+        path.write_bytes(data)
+        return path
+
+    with pytest.raises(UserError, match="250 megapixels"):
+        read_rgb(claim(15_812))
+    with pytest.warns(Image.DecompressionBombWarning):
+        assert read_size(claim(15_811)) == (15_811, 15_811)
