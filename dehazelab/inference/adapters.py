@@ -1,0 +1,93 @@
+"""Callers' arrays, PIL images and tensors to the RGB that a pipeline takes, and back."""
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PIL import Image
+
+from dehazelab.errors import UserError
+from dehazelab.images.picture import (
+    colour_space,
+    from_pillow,
+    from_rgb,
+    profile_for,
+    to_pillow,
+    to_rgb,
+)
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Effect = Callable[[np.ndarray], np.ndarray]
+"""From the kind of RGB array that a ``Pipeline`` takes to a new one like it."""
+
+
+def apply_effect(effect: Effect | None, image: Any) -> Any:
+    """A new image of the same kind with the effect on its colours. None makes an exact copy."""
+    if isinstance(image, np.ndarray):
+        return _apply_to_array(effect, image)
+    if isinstance(image, Image.Image):
+        return _apply_to_pillow(effect, image) if effect else image.copy()
+    # Importing torch is slow, and whoever holds a tensor has done it already.
+    if "torch" in sys.modules and isinstance(image, sys.modules["torch"].Tensor):
+        return _apply_to_tensor(effect, image)
+    raise UserError(
+        f"Expected an array, a PIL image or a tensor, not {type(image).__name__}. "
+        "For a file, pass PIL.Image.open(path)."
+    )
+
+
+def _apply_to_array(effect: Effect | None, image: np.ndarray) -> np.ndarray:
+    if image.ndim not in (2, 3) or image.size == 0 or np.atleast_3d(image).shape[2] > 4:
+        raise UserError(f"Expected an array of H×W or H×W×C, with C up to 4, not {image.shape}.")
+    working_type = _check_values(image)
+    if effect is None:
+        return image.copy()
+    pixels = np.atleast_3d(image)
+    clear = effect(to_rgb(pixels.astype(working_type, copy=False)))
+    return from_rgb(clear, like=pixels).reshape(image.shape)
+
+
+def _check_values(image: np.ndarray) -> type[np.generic]:
+    """Refuse values of unknown scale, and give the type in which a pipeline takes the rest."""
+    if image.dtype.type in (np.uint8, np.uint16):
+        return image.dtype.type
+    if image.dtype.kind != "f":
+        raise UserError(f"Expected uint8, uint16 or floats in [0, 1], not {image.dtype}.")
+    low, high = image.min(), image.max()
+    if np.isnan(low):
+        raise UserError("The image holds NaN. Replace it, for example with nan_to_num.")
+    if low < 0 or high > 1:
+        raise UserError(
+            f"A float image must lie in [0, 1], and this one spans [{low}, {high}]. "
+            "Divide it by its white level, such as 255, or clip it."
+        )
+    return np.float32
+
+
+def _apply_to_pillow(effect: Effect, image: Image.Image) -> Image.Image:
+    pixels = _apply_to_array(effect, from_pillow(image))
+    clear = to_pillow(pixels)
+    clear.info = image.info.copy()
+    clear.info.pop("transparency", None)  # now an alpha channel
+    if not profile_for(clear.info.get("icc_profile"), colour_space(pixels)):
+        clear.info.pop("icc_profile", None)
+    return clear
+
+
+def _apply_to_tensor(effect: Effect | None, images: "Tensor") -> "Tensor":
+    import torch
+
+    if images.ndim not in (3, 4) or images.numel() == 0 or images.shape[-3] > 4:
+        raise UserError(
+            f"Expected a tensor of C×H×W or N×C×H×W, with C up to 4, not {tuple(images.shape)}."
+        )
+    clear = torch.empty_like(images)
+    batch_shape = (-1, *images.shape[-3:])
+    for image, slot in zip(images.reshape(batch_shape), clear.view(batch_shape), strict=True):
+        readable = image.float() if image.dtype == torch.bfloat16 else image  # not in NumPy
+        pixels = _apply_to_array(effect, readable.permute(1, 2, 0).numpy(force=True))
+        slot.copy_(torch.from_numpy(pixels).permute(2, 0, 1))
+    return clear

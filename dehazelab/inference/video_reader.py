@@ -1,0 +1,73 @@
+"""A video file as RGB frames with their timestamps."""
+
+import itertools
+from collections import deque
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.reformatter import Interpolation, VideoReformatter
+
+from dehazelab.errors import UserError
+
+# Without these flags, a trip to RGB and back darkens the picture.
+EXACT_COLOUR = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+
+
+class Frame(NamedTuple):
+    rgb: np.ndarray
+    """H×W×3: uint8, or uint16 for a video of over 8 bits."""
+    pts: int
+    duration: int
+
+
+class VideoReader:
+    def __init__(self, container: InputContainer, path: Path) -> None:
+        self.container = container
+        self.path = path
+        videos = [
+            v for v in container.streams.video if Disposition.attached_pic not in v.disposition
+        ]
+        if not videos or videos[0].codec_context is None:
+            raise UserError(f"{path} holds no video that can be decoded.")
+        self.video = videos[0]
+        self.video.thread_type = "AUTO"
+        self.rate = self.video.guessed_rate or Fraction(25)
+        self.time_base = self.video.time_base or 1 / self.rate
+        self.other_packets: deque[av.Packet] = deque()
+        """Sound and subtitles that were read on the way, for the writer to take."""
+        self._decoded = self._decode()
+        if (first := next(self._decoded, None)) is None:
+            raise UserError(f"{path} holds no frames.")
+        self.first = first
+        """Rotation and colour are known only once a frame is decoded."""
+        self.deep = first.format.components[0].bits > 8
+        self.rgb_format = "rgb48le" if self.deep else "rgb24"
+
+    def frames(self) -> Iterator[Frame]:
+        reformatter = VideoReformatter()
+        usual_duration = max(1, round(1 / (self.rate * self.time_base)))
+        last = None
+        for frame in itertools.chain([self.first], self._decoded):
+            pts = frame.pts
+            # An encoder needs rising timestamps, which raw and spliced streams lack.
+            if last and (pts is None or pts <= last.pts):
+                pts = last.pts + last.duration
+            rgb = reformatter.reformat(frame, format=self.rgb_format, interpolation=EXACT_COLOUR)
+            pixels = np.ascontiguousarray(rgb.to_ndarray())
+            last = Frame(pixels, pts or 0, frame.duration or usual_duration)
+            yield last
+
+    def _decode(self) -> Iterator[av.VideoFrame]:
+        for packet in self.container.demux():
+            if packet.stream.index == self.video.index:
+                if packet.is_corrupt:
+                    raise UserError(f"{self.path} is damaged or cut short.")
+                yield from self.video.decode(packet)
+            elif packet.size:
+                self.other_packets.append(packet)
