@@ -11,7 +11,7 @@ from dehazelab.data.ntire import Challenge
 from dehazelab.data.nyu import FRAMES_FILE, SPLITS_FILE, Nyu, PreparedNyu
 from dehazelab.data.reside import Reside
 from dehazelab.data.sample import Sample, sample_folder
-from dehazelab.data.source import Contents, Source
+from dehazelab.data.source import Contents, Source, unpaired_error
 from dehazelab.errors import UserError, choose
 
 _ETH = "https://data.vision.ee.ethz.ch/cvl"
@@ -145,7 +145,8 @@ def _select(dataset: str, splits: tuple[str, ...], root: Path | None, path: Path
     for name in choose(DATASETS, dataset, "dataset"):
         try:
             contents = scan(name, root, path)
-            _require_paired(contents)
+            if contents.unpaired:
+                raise unpaired_error(contents.unpaired[0])
             for split in splits:
                 found = choose(contents.splits, split, f"{name} split")
                 if isinstance(found, DataError):
@@ -155,10 +156,3 @@ def _select(dataset: str, splits: tuple[str, ...], root: Path | None, path: Path
             raise UserError(f"{error}\n{remedy(name, root)}") from error
     description = f"{' + '.join(splits)}: {', '.join(part.description for part in chosen)}"
     return Split([example for part in chosen for example in part.examples], description)
-
-
-def _require_paired(contents: Contents) -> None:
-    if contents.unpaired:
-        first, *others = contents.unpaired
-        more = f", like {len(others)} more that `dehazelab data check` lists" if others else ""
-        raise DataError(f"{first} has no single counterpart{more}. Add one, or remove the file.")

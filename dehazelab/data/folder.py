@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dehazelab.data.example import Example, HazyPhoto, ImagePair, Split
-from dehazelab.data.layout import DataError, list_pairs, locate, unique_names
+from dehazelab.data.layout import list_pairs, locate, not_found, unique_names
 from dehazelab.data.source import Contents, Source, split_by_scene
 from dehazelab.images import list_images
 
@@ -19,7 +19,7 @@ class OwnFolder(Source):
     def scan(self, location: Path) -> Contents:
         listing = list_pairs([location], top=location)
         if not listing.entries and not listing.unpaired:
-            raise DataError(f"Found no images in {location}.")
+            raise not_found("images", [location], location)
         # Copies of one clear image are one scene, whatever they are called.
         origins = {
             file: _origin(file) for file in {e.reference or e.image for e in listing.entries}
@@ -46,9 +46,8 @@ class Photographs(Source):
     def scan(self, location: Path) -> Contents:
         folders = locate(location, self.pattern) if self.pattern else [location]
         files = [file for folder in folders for file in list_images(folder, recursive=True)]
-        where = folders[0] if folders else location / self.folder
         if not files:
-            raise DataError(f"Found no images in {where}.")
+            raise not_found("images", folders, location / self.folder)
         photos: list[Example] = [
             HazyPhoto(name, _origin(file), (file,))
             for name, file in zip(unique_names(files), files, strict=True)

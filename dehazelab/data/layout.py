@@ -22,6 +22,10 @@ class DataError(UserError):
     """Files that are missing or out of place. The catalog adds how to get them."""
 
 
+class AbsentData(DataError):
+    """Nothing of a dataset is there."""
+
+
 @dataclass(frozen=True)
 class Entry:
     """An image, its counterpart if it has one, and the split that its folders name."""
@@ -127,6 +131,13 @@ def _by_name(files: list[Path]) -> tuple[list[Path], list[Path]]:
 def _divide(roles: dict[str | None, list[Path]]) -> tuple[list[Path], list[Path]]:
     """Files with no role are strays if others are called hazy, and the hazy ones if none is."""
     return roles.get("hazy") or roles.get(None, []), roles.get("clear", [])
+
+
+def not_found(what: str, folders: Sequence[Path], expected: Path) -> DataError:
+    """The error for a dataset whose folders are useless, or that has none."""
+    if folders:
+        return DataError(f"Found no {what} in {folders[0]}.")
+    return AbsentData(f"{expected} is missing.")
 
 
 def unique_names(files: Sequence[Path]) -> list[str]:

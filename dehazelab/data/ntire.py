@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dehazelab.data.example import Example, ImagePair, Split
-from dehazelab.data.layout import DataError, is_named, list_pairs, locate, subfolders
+from dehazelab.data.layout import DataError, is_named, list_pairs, locate, not_found, subfolders
 from dehazelab.data.source import Contents, Source
 
 _ANY_CHALLENGE = "(o|i|dense|nh)haz[ey].*"
@@ -33,9 +33,8 @@ class Challenge(Source):
                 )
             name, origin = f"{self.name}_{number:02}", f"{self.name}/{number:02}"
             pairs[number] = ImagePair(name, origin, (entry.image, entry.reference))
-        where = folders[0] if folders else location / self.folder
         if not pairs:
-            raise DataError(f"Found no hazy and clear pairs of {self.folder} at {where}.")
+            raise not_found("hazy and clear pairs", folders, location / self.folder)
 
         splits, notes = dict(self.splits), {}
         train, val = splits["train"], splits["val"]
@@ -48,7 +47,7 @@ class Challenge(Source):
 
         def select(name: str) -> Split | DataError:
             if absent := [number for number in splits[name] if number not in pairs]:
-                return DataError(f"{where} lacks the {name} scene(s) {_numbers(absent)}.")
+                return DataError(f"{folders[0]} lacks scene(s) {_numbers(absent)}.")
             description = f"{self.folder} {_span(splits[name])}{notes.get(name, '')}"
             return Split([pairs[number] for number in splits[name]], description)
 

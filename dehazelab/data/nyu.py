@@ -14,10 +14,17 @@ from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
 
 from dehazelab.data.example import Example, Frames, Split, crop_border, require_same_size
-from dehazelab.data.layout import DataError, is_named, locate, pair_within_splits, subfolders
+from dehazelab.data.layout import (
+    DataError,
+    is_named,
+    locate,
+    not_found,
+    pair_within_splits,
+    subfolders,
+)
 from dehazelab.data.source import Contents, Source, hold_out_last
 from dehazelab.errors import UserError
-from dehazelab.images import list_images, read_rgb
+from dehazelab.images import list_files, list_images, read_rgb
 
 FRAMES_FILE = "nyu_depth_v2_labeled.mat"
 SPLITS_FILE = "splits.mat"
@@ -71,20 +78,19 @@ class PreparedFrame(Example):
 @dataclass(frozen=True, kw_only=True)
 class Nyu(Source):
     def scan(self, location: Path) -> Contents:
-        folder, *_ = locate(location, _FOLDERS) or [location]
-        if frames := _find(folder, FRAMES_FILE):
-            return Contents(_splits(_mat_frames(frames), folder))
-        homes = [folder, *subfolders(folder)]
-        if folder != location or is_named(folder, _FOLDERS):
-            homes += [inner for home in homes[1:] for inner in subfolders(home)]
-        else:
-            homes = [home for home in homes if home == folder or is_named(home, "train|val|test")]
-        inner = [child for home in homes for child in subfolders(home)]
+        named = locate(location, _FOLDERS)
+        folder = named[0] if named else location
+        for home in (*named, location):
+            if frames := _find(home, FRAMES_FILE):
+                return Contents(_splits(_mat_frames(frames), home))
+        # An unnamed folder may be a whole data root, so only its train and test folders are read.
+        homes = [home for home in subfolders(folder) if named or is_named(home, "train|val|test")]
+        inner = [child for home in (folder, *homes) for child in subfolders(home)]
         colour = [f for d in inner if is_named(d, "rgbs?|images?") for f in list_images(d)]
         depth = [f for d in inner if is_named(d, "depths?") for f in _depth_files(d)]
         if not depth:
-            where = location / self.folder if folder == location else folder
-            raise DataError(f"Found neither {FRAMES_FILE} nor rgb and depth folders at {where}.")
+            what = f"{FRAMES_FILE}, and no rgb and depth folders"
+            raise not_found(what, named, location / self.folder)
 
         listing = pair_within_splits(colour, depth, top=folder)
         official = _official_splits(path) if (path := _find(folder, SPLITS_FILE)) else {}
@@ -104,10 +110,8 @@ class Nyu(Source):
 @dataclass(frozen=True, kw_only=True)
 class PreparedNyu(Source):
     def scan(self, location: Path) -> Contents:
-        homes = [
-            location,
-            *filter(lambda home: is_named(home, ".*(nyu|dcpdn).*"), subfolders(location)),
-        ]
+        named = locate(location, "nyu.*h5|dcpdn.*")
+        homes = [*named, *locate(location, _FOLDERS)] or [location]
         labelled: list[tuple[str | None, Example]] = [
             (split, PreparedFrame(f"{split}_{file.stem}", f"nyu_h5/{split}-{file.stem}", (file,)))
             for home in homes
@@ -116,9 +120,10 @@ class PreparedNyu(Source):
             if is_named(folder, f"{split}512")
             for file in sorted(_files(folder, ".h5"), key=_numbers)
         ]
-        where = location / self.folder
         if not labelled:
-            raise DataError(f"Found no train512 or test512 folder of .h5 files at {where}.")
+            raise not_found(
+                "train512 or test512 folder of .h5 files", named, location / self.folder
+            )
         return Contents(_splits(labelled, labelled[0][1].files[0].parents[1]))
 
 
@@ -205,7 +210,7 @@ def _find(folder: Path, name: str) -> Path | None:
 
 
 def _files(folder: Path, suffix: str) -> list[Path]:
-    return sorted(f for f in folder.iterdir() if f.suffix.lower() == suffix and f.name[0] != ".")
+    return [file for file in list_files(folder) if file.suffix.lower() == suffix]
 
 
 def _depth_files(folder: Path) -> list[Path]:

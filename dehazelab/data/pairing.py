@@ -5,12 +5,12 @@ A name is read as a run of words and numbers, less the words that only say what 
 references fit equally well the image stays unpaired.
 """
 
-import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import TypeVar
 
@@ -78,11 +78,16 @@ def _is_number(word: str) -> bool:
     return word[0].isdecimal()
 
 
+def _shared_start(runs: Iterable[Words]) -> Words:
+    columns = takewhile(lambda column: len(set(column)) == 1, zip(*runs, strict=False))
+    return tuple(column[0] for column in columns)
+
+
 def _subfolders(files: Sequence[Path]) -> list[Words]:
     """For each file, the words of its folders below the one that holds them all."""
     parents = [file.parent for file in files]
     parts = {parent: parent.absolute().parts for parent in set(parents)}
-    shared = len(os.path.commonprefix(list(parts.values())))
+    shared = len(_shared_start(parts.values()))
     scenes = {parent: _scene(" ".join(names[shared:])) for parent, names in parts.items()}
     return [scenes[parent] for parent in parents]
 
@@ -109,7 +114,7 @@ def _match(images: Sequence[Path], references: Sequence[Path]) -> dict[Path, Pat
 
 def _readings(scenes: dict[Path, Words], known: dict[Path, Words]) -> list[dict[Path, Words]]:
     """The names as they are, and without a tool's prefix that holds a number, as "epoch10" does."""
-    prefix = os.path.commonprefix(list(scenes.values()))
+    prefix = _shared_start(scenes.values())
     if (
         not any(map(_is_number, prefix))
         or _is_number(prefix[0])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dehazelab.data.example import ImagePair
-from dehazelab.data.layout import DataError, is_named, list_pairs, locate, unique_names
+from dehazelab.data.layout import is_named, list_pairs, locate, not_found, unique_names
 from dehazelab.data.source import Contents, Source, split_by_scene
 
 _FOLDERS = r"reside.*|(its|ots|sots)(v\d|alpha|beta|indoor|outdoor)?"
@@ -29,13 +29,12 @@ class Reside(Source):
             for name, entry in zip(names, listing.entries, strict=True)
             if entry.reference
         ]
-        where = folders[0] if folders else location / self.folder
         if not labelled:
-            raise DataError(f"Found no hazy and clear pairs of RESIDE at {where}.")
+            raise not_found("hazy and clear pairs", folders, location / self.folder)
         # OTS and some repacks hold scenes of SOTS-outdoor.
         tested = {example.origin for split, example in labelled if split == "test"}
         kept = [(split, e) for split, e in labelled if split == "test" or e.origin not in tested]
-        return Contents(split_by_scene(kept, where), listing.unpaired)
+        return Contents(split_by_scene(kept, folders[0]), listing.unpaired)
 
 
 def _example(name: str, hazy: Path, clear: Path) -> ImagePair:

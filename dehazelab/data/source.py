@@ -22,6 +22,15 @@ class Contents:
     splits: dict[str, Split | DataError]
     unpaired: list[Path] = field(default_factory=list)
 
+    def faults(self) -> list[DataError]:
+        """Every unpaired file, then each distinct reason why a split cannot be had."""
+        reasons = {str(why): why for why in self.splits.values() if isinstance(why, DataError)}
+        return [*map(unpaired_error, self.unpaired), *reasons.values()]
+
+
+def unpaired_error(file: Path) -> DataError:
+    return DataError(f"{file} pairs with no file, or with several. Fix its pair, or remove it.")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Source(ABC):
