@@ -22,6 +22,15 @@ Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
+_DECODING_ERRORS = (
+    OSError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+    LookupError,
+    ImageCms.PyCMSError,
+    cv2.error,
+)
 
 
 def read_rgb(path: Path) -> np.ndarray:
@@ -66,7 +75,7 @@ def _open(path: Path) -> Iterator[ImageFile]:
         reason = "It is damaged, or not a JPEG, PNG, TIFF, WebP or BMP image."
     except UserError as error:
         reason = str(error)
-    except (OSError, SyntaxError, TypeError, ValueError, ImageCms.PyCMSError) as error:
+    except _DECODING_ERRORS as error:
         reason = getattr(error, "strerror", None) or f"It is damaged ({error})."
     raise UserError(f"Cannot read {path}: {reason}")
 

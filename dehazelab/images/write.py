@@ -30,6 +30,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "BMP": {},
 }
 _LONGEST_SIDE = {"JPEG": 65500, "WEBP": 16383}
+_JPEG_EXIF_BYTES = 65500  # one segment, less its header and an orientation tag
 
 
 def write_rgb(path: Path, rgb: np.ndarray) -> None:
@@ -64,11 +65,15 @@ def _fit(picture: Picture, kind: str) -> Picture:
         pixels = np.dstack([to_rgb(pixels), pixels[..., 1:]])
     # Viewers honour the tag in a JPEG, but not always elsewhere: there the pixels stay upright.
     orientation = picture.orientation if kind == "JPEG" else 1
-    tagged = orientation != 1 or Tag.Orientation in picture.exif
+    exif = picture.exif
+    if kind == "JPEG" and len(encode_tags(exif)) > _JPEG_EXIF_BYTES:
+        exif = {}
+    if orientation != 1 or Tag.Orientation in exif:
+        exif = exif | {Tag.Orientation: orientation}
     return replace(
         picture,
         pixels=turn_back(pixels, orientation),
-        exif=picture.exif | {Tag.Orientation: orientation} if tagged else picture.exif,
+        exif=exif,
         icc_profile=profile_for(picture.icc_profile, colour_space(pixels)),
     )
 

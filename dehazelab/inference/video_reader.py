@@ -13,10 +13,12 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.reformatter import Interpolation, VideoReformatter
 
+from dehazelab import console
 from dehazelab.errors import UserError
 
-# Without these flags, a trip to RGB and back darkens the picture.
-EXACT_COLOUR = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+# FFmpeg's default conversion to RGB darkens by over a level. With these flags, its bilinear
+# chroma garbles 16-bit RGB.
+_EXACT_COLOUR = Interpolation.POINT | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
 
 class Frame(NamedTuple):
@@ -58,16 +60,22 @@ class VideoReader:
             # An encoder needs rising timestamps, which raw and spliced streams lack.
             if last and (pts is None or pts <= last.pts):
                 pts = last.pts + last.duration
-            rgb = reformatter.reformat(frame, format=self.rgb_format, interpolation=EXACT_COLOUR)
+            rgb = reformatter.reformat(frame, format=self.rgb_format, interpolation=_EXACT_COLOUR)
             pixels = np.ascontiguousarray(rgb.to_ndarray())
             last = Frame(pixels, pts or 0, frame.duration or usual_duration)
             yield last
 
     def _decode(self) -> Iterator[av.VideoFrame]:
+        seconds = Fraction(0)
         for packet in self.container.demux():
+            if packet.pts is not None and packet.time_base:
+                seconds = max(seconds, (packet.pts + (packet.duration or 0)) * packet.time_base)
             if packet.stream.index == self.video.index:
                 if packet.is_corrupt:
                     raise UserError(f"{self.path} is damaged or cut short.")
                 yield from self.video.decode(packet)
             elif packet.size:
                 self.other_packets.append(packet)
+        # Some containers end without complaint when cut short, and some only guess their length.
+        if (self.container.duration or 0) / av.time_base > seconds + 1:
+            console.warn(f"{self.path} ends early, at {float(seconds):.1f} s. It may be cut short.")

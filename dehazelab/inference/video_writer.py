@@ -1,5 +1,6 @@
 """RGB frames to a video file that is in all else like the one that they came from."""
 
+from io import BytesIO
 from pathlib import Path
 from typing import Self
 
@@ -9,7 +10,7 @@ from av.stream import Stream
 from av.video.reformatter import ColorRange, VideoReformatter
 
 from dehazelab import console
-from dehazelab.inference.video_reader import EXACT_COLOUR, Frame, VideoReader
+from dehazelab.inference.video_reader import Frame, VideoReader
 
 _H264 = "libx264", {"crf": "18", "preset": "veryfast"}
 _VP9 = "libvpx-vp9", {"crf": "24", "cpu-used": "5", "row-mt": "1"}
@@ -50,12 +51,7 @@ class VideoWriter:
         rgb = av.VideoFrame.from_numpy_buffer(frame.rgb, self._reader.rgb_format)
         rgb.colorspace = video.colorspace  # the matrix by which it will be converted
         yuv = self._reformatter.reformat(
-            rgb,
-            video.width,
-            video.height,
-            video.pix_fmt,
-            interpolation=EXACT_COLOUR,
-            dst_color_range=video.color_range,
+            rgb, video.width, video.height, video.pix_fmt, dst_color_range=video.color_range
         )
         yuv.pts, yuv.time_base = frame.pts, self._reader.time_base
         self._durations[frame.pts] = frame.duration
@@ -68,7 +64,8 @@ class VideoWriter:
         video = self._container.add_stream(codec, reader.rate, options, time_base=reader.time_base)
         assert isinstance(video, av.VideoStream)
         video.width, video.height = first.width, first.height
-        video.pix_fmt = _chroma_format(first) + ("10le" if reader.deep else "")
+        ten_bits = reader.deep and not self._webm  # PyAV's build of VP9 has only eight
+        video.pix_fmt = _chroma_format(first) + ("10le" if ten_bits else "")
         video.thread_type = "AUTO"
         if first.format.is_rgb or first.format.has_palette or first.colorspace == _MATRIX_RGB:
             video.colorspace, video.color_range = _MATRIX_BT709, ColorRange.MPEG
@@ -83,11 +80,10 @@ class VideoWriter:
 
     def _add_track(self, source: Stream) -> None:
         """Copy sound or subtitles if the container takes their codec, else convert the sound."""
-        codec = source.codec_context and source.codec_context.codec.canonical_name
-        if codec in self._container.supported_codecs:
+        if _can_copy(source, self._container.format.name):
             track = self._container.add_stream_from_template(source)
             self._copied[source.index] = track
-        elif codec and isinstance(source, av.AudioStream):
+        elif isinstance(source, av.AudioStream) and source.codec_context:
             track = self._transcoded[source.index] = self._container.add_stream(
                 "libopus" if self._webm else "aac",
                 layout=f"{source.channels}c",  # the usual layout for this many channels
@@ -114,6 +110,17 @@ class VideoWriter:
             elif source.index in self._transcoded and isinstance(source, av.AudioStream):
                 for sound in source.decode(packet):
                     self._container.mux(self._transcoded[source.index].encode(sound))
+
+
+def _can_copy(track: Stream, muxer: str) -> bool:
+    """Try a header, since a muxer may list a codec that it then refuses, as MOV does Opus."""
+    try:
+        with av.open(BytesIO(), "w", muxer) as trial:
+            trial.add_stream_from_template(track)
+            trial.start_encoding()
+    except (ValueError, av.FFmpegError):
+        return False
+    return True
 
 
 def _chroma_format(frame: av.VideoFrame) -> str:

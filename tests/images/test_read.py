@@ -30,6 +30,17 @@ def test_every_mode_reads_as_rgb(tmp_path, mode):
     assert np.array_equal(read_rgb(tmp_path / "a.tif"), image.convert("RGB"))
 
 
+def test_cmyk_is_converted_through_its_profile(tmp_path):
+    # A press whose inks are all black, and whose paper has L* = 50: sRGB grey 119.
+    ramp, identity = bytes(range(256)), struct.pack(">9i", *np.eye(3, dtype=int).ravel() << 16)
+    corners = b"\x80\x80\x80" + 15 * b"\x00\x80\x80"
+    table = b"mft1\0\0\0\0\4\3\2\0" + identity + 4 * ramp + corners + 3 * ramp
+    header = struct.pack(">I4xI12s12x4s88x", 144 + len(table), 2 << 24, b"prtrCMYKLab ", b"acsp")
+    profile = header + struct.pack(">I4sII", 1, b"A2B0", 144, len(table)) + table
+    Image.new("CMYK", (8, 8)).save(tmp_path / "a.jpg", icc_profile=profile)
+    assert np.allclose(read_rgb(tmp_path / "a.jpg"), 119, atol=2)
+
+
 def test_a_palettes_transparency_becomes_alpha(tmp_path):
     image = Image.fromarray(RGB).quantize(4)
     image.save(tmp_path / "a.png", transparency=2)

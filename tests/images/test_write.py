@@ -84,6 +84,11 @@ def test_a_jpeg_keeps_its_stored_layout_and_tag(tmp_path, orientation):
         assert cv2.PSNR(np.asarray(written), PHOTO) > 30
 
 
+def test_exif_too_long_for_a_jpeg_does_not_cost_the_image(tmp_path):
+    write_picture(tmp_path / "a.jpg", Picture(PHOTO, 3, {Tag.ImageDescription: "x" * 70_000}))
+    assert dict(Image.open(tmp_path / "a.jpg").getexif()) == {Tag.Orientation: 3}
+
+
 def test_a_tag_of_the_wrong_type_is_dropped_alone(tmp_path):
     tags = [(Tag.Make, "s", 0, "Acme"), (Tag.PageNumber, "s", 0, "one")]
     tifffile.imwrite(tmp_path / "a.tif", PHOTO, extratags=tags)
