@@ -31,13 +31,13 @@ def test_every_mode_reads_as_rgb(tmp_path, mode):
 
 
 def test_cmyk_is_converted_through_its_profile(tmp_path):
-    # A press whose inks are all black, and whose paper has L* = 50: sRGB grey 119.
+    # A press whose cyan prints L* = 50, which is sRGB grey 119, and whose other inks are black.
     ramp, identity = bytes(range(256)), struct.pack(">9i", *np.eye(3, dtype=int).ravel() << 16)
-    corners = b"\x80\x80\x80" + 15 * b"\x00\x80\x80"
+    corners = b"".join(bytes([{0: 255, 8: 128}.get(inks, 0), 128, 128]) for inks in range(16))
     table = b"mft1\0\0\0\0\4\3\2\0" + identity + 4 * ramp + corners + 3 * ramp
     header = struct.pack(">I4xI12s12x4s88x", 144 + len(table), 2 << 24, b"prtrCMYKLab ", b"acsp")
     profile = header + struct.pack(">I4sII", 1, b"A2B0", 144, len(table)) + table
-    Image.new("CMYK", (8, 8)).save(tmp_path / "a.jpg", icc_profile=profile)
+    Image.new("CMYK", (8, 8), (255, 0, 0, 0)).save(tmp_path / "a.jpg", icc_profile=profile)
     assert np.allclose(read_rgb(tmp_path / "a.jpg"), 119, atol=2)
 
 
