@@ -31,7 +31,7 @@ class ModelFiles:
             return found
         remedy = f"Put {' and '.join(self.checksums)} from {self.url} in {home / self.metric}."
         if self.url.endswith(".rar"):  # which Python cannot unpack
-            raise UserError(f"{self.metric} needs its authors' model files.\n{remedy}")
+            raise UserError(f"{self.metric} needs model files. {self.terms}\n{remedy}")
         cache = cache_folder(f"{FOLDER}/{self.metric}")
         try:
             return self._below(cache) or self._download(cache)
