@@ -38,7 +38,9 @@ def progress(items: Iterable[T], description: str, total: int | None = None) -> 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], title: str = "") -> None:
     """Print a table whose cells are never cut short, in a terminal or in a pipe."""
-    table = Table(title=Text(title), title_justify="left", box=box.SIMPLE_HEAD)
+    if title:
+        out.print(title, style="bold")
+    table = Table(box=box.SIMPLE_HEAD)
     for name in header:
         table.add_column(Text(name), overflow="fold")
     for row in rows:

@@ -31,6 +31,8 @@ class Network(nn.Module):
     """Tiles start at multiples of this, so that they meet the network's grid."""
     context: int | None = None
     """How many pixels away an input still affects an output; None if the network is global."""
+    tolerates_half: ClassVar[bool] = False
+    """Whether inference may use 16-bit floats, where they are faster."""
     outputs: ClassVar[tuple[str, ...]] = ("image",)
     """The fields of ``Prediction`` that it fills."""
     parts: ClassVar[tuple[str, ...]] = ()

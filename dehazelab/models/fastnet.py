@@ -85,6 +85,7 @@ def _join(*maps: Tensor) -> Tensor:
 class LinkNetFamily(Network):
     multiple = 32
     context = 320
+    tolerates_half = True
 
     def load_pretrained(self) -> None:
         for linknet in self.children():

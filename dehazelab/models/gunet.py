@@ -70,6 +70,7 @@ class Level(nn.Module):
 @register("gunet_t")
 class GUNet(Network):
     multiple = 8
+    tolerates_half = True
 
     def __init__(self) -> None:
         super().__init__()

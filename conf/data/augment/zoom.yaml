@@ -1,0 +1,8 @@
+# @package data
+# Most of a scene, squeezed to the crop's size: what a model with a fixed working size sees.
+augment:
+  - _target_: albumentations.RandomResizedCrop
+    size: ${data.crop}
+    scale: [0.3, 1.0]
+    ratio: [0.7, 1.7]
+  - _target_: albumentations.HorizontalFlip

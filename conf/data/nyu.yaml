@@ -1,0 +1,2 @@
+name: nyu
+weights: {nyu: 1}

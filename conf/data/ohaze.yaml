@@ -1,0 +1,3 @@
+name: ohaze
+weights: {ohaze: 1}
+sides: [400, 600, 1200, 2400]  # multi-scale patches

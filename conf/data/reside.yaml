@@ -1,0 +1,2 @@
+name: reside
+weights: {reside: 1}

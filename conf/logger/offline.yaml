@@ -1,0 +1,4 @@
+defaults:
+  - wandb
+
+mode: offline

@@ -1,0 +1,6 @@
+# @package _global_
+defaults:
+  - override /schedule: transmission
+
+model:
+  name: dehazenet

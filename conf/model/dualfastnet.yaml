@@ -1,0 +1,7 @@
+# @package _global_
+defaults:
+  - override /schedule: stagewise
+
+model:
+  name: dualfastnet
+  pretrained: true

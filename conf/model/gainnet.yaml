@@ -1,0 +1,21 @@
+# @package _global_
+defaults:
+  - override /schedule: l1
+  - override /data/augment: zoom
+
+model:
+  name: gainnet
+  side: 256
+  widths: [16, 32, 48, 64, 96]
+  pivot: airlight
+
+optimizer:
+  name: adamw
+  lr: 2.0e-3
+  betas: [0.9, 0.98]
+  weight_decay: 0.02
+  clip: 0.5
+  average: 0.995
+data:
+  crop: ['${model.side}', '${model.side}']
+  sides: [460]

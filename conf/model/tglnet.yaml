@@ -1,0 +1,16 @@
+# @package _global_
+defaults:
+  - override /schedule: double_error
+
+model:
+  name: tglnet
+  activation: elu  # or relu
+  resample: true  # false is the paper's TGL-ResFix
+
+steps: 1000
+batch_size: 16
+optimizer:
+  lr: 5.0e-3
+  clip: 0.1
+data:
+  crop: [240, 320]

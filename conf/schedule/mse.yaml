@@ -1,0 +1,3 @@
+name: mse
+stages:
+  - {name: mse, losses: [{loss: mse}]}

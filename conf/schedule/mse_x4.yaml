@@ -1,0 +1,10 @@
+# DualFastNet, on all four of its outputs at once.
+name: mse_x4
+guide: fdcp
+stages:
+  - name: mse_x4
+    losses:
+      - {loss: mse, output: airlight, target: airlight}
+      - {loss: mse, output: transmission, target: transmission}
+      - {loss: mse, output: coarse}
+      - {loss: mse}

@@ -1,0 +1,22 @@
+# DualFastNet a part at a time, then whole. For photographed haze, the guide gives t and A.
+name: stagewise
+guide: fdcp
+stages:
+  - name: airlight
+    parts: [airlight]
+    losses: [{loss: mse, output: airlight, target: airlight}]
+    watch: loss
+    patience: 5
+  - name: transmission
+    parts: [transmission]
+    losses: [{loss: mse, output: transmission, target: transmission}]
+    watch: loss
+    patience: 5
+  - name: refiner
+    parts: [refiner]
+    losses: [{loss: mse}]
+    patience: 5
+  - name: whole
+    losses: [{loss: mse}]
+    optimizer: {lr: 2.0e-4}
+    patience: 5

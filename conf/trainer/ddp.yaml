@@ -1,0 +1,5 @@
+defaults:
+  - default
+
+devices: auto
+strategy: ddp

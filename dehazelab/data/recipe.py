@@ -1,0 +1,52 @@
+"""The ``data`` section of the config."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from dehazelab.data.synthesis import Haze, Weather
+from dehazelab.settings import require
+
+
+@dataclass
+class Recipe:
+    name: str
+    weights: dict[str, float]
+    """How often each dataset is drawn from, in any unit."""
+    tests: list[str]
+    """Test sets that are scored beside the test split of each dataset that is drawn from."""
+    haze: Haze
+    crop: list[int]
+    """Height and width of a training sample."""
+    sides: list[int]
+    """A sample is cropped from its image at one of these short sides, or at a smaller own size."""
+    augment: list[Any]
+    degrade: list[Any]
+    """Steps for the hazy image alone, such as noise."""
+    weather: Weather
+    rehaze: dict[str, float] = field(default_factory=dict)
+    """For each dataset, the share of draws whose clear image gets fresh ``weather``."""
+    val_images: int = 10
+    """At most this many of each dataset's validation images, evenly spaced."""
+    workers: int | None = None
+    root: str | None = None
+    path: str | None = None
+    """Where the ``folder`` dataset is."""
+    unpaired_path: str | None = None
+
+    def __post_init__(self) -> None:
+        require(
+            min(self.weights.values(), default=-1) >= 0 and bool(self.datasets),
+            "data.weights: give at least one dataset a weight above 0, and none a negative one.",
+        )
+        require(len(self.crop) == 2 and min(self.crop) > 0, "data.crop is [height,width].")
+        require(min(self.sides, default=0) > 0, "data.sides lists sizes in pixels, as in [480].")
+        require(self.val_images > 0, "data.val_images must be 1 or more.")
+
+    @property
+    def datasets(self) -> list[str]:
+        return [name for name, weight in self.weights.items() if weight > 0]
+
+    def location(self, dataset: str) -> Path | None:
+        path = self.unpaired_path if dataset == "unpaired" else self.path
+        return Path(path) if path else None

@@ -1,0 +1,39 @@
+"""A test set as images to dehaze, with synthetic haze that is the same in every run."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from dehazelab.data.arrays import to_array, to_planes, to_unit
+from dehazelab.data.catalog import TestSet
+from dehazelab.data.synthesis import Haze, fixed_rng
+
+
+@dataclass
+class Case:
+    name: str
+    origin: str
+    hazy: np.ndarray
+    clear: np.ndarray | None
+    transmission: np.ndarray | None
+    """The true one, H×W."""
+
+
+def count_cases(test_set: TestSet, haze: Haze) -> int:
+    return sum(haze.draws if example.synthetic else 1 for example in test_set.examples)
+
+
+def cases(test_set: TestSet, haze: Haze) -> Iterator[Case]:
+    for example in test_set.examples:
+        frames = example.read()
+        if frames.hazy is not None:
+            yield Case(example.name, example.origin, frames.hazy, frames.clear, frames.transmission)
+            continue
+        assert frames.clear is not None and frames.depth is not None
+        clear, depth = to_unit(to_planes(frames.clear)), to_planes(frames.depth)
+        for draw in range(haze.draws):
+            hazed = haze.draw(clear, depth, fixed_rng(example.origin, draw))
+            name = f"{example.name}_{draw + 1}" if haze.draws > 1 else example.name
+            transmission = hazed.transmission[0].numpy()
+            yield Case(name, example.origin, to_array(hazed.hazy), frames.clear, transmission)

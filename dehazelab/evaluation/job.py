@@ -1,0 +1,43 @@
+"""``python -m dehazelab.evaluate``: some weights on some test sets, a run folder for each."""
+
+from pathlib import Path
+from typing import Any
+
+from dehazelab.console import out
+from dehazelab.data import catalog
+from dehazelab.data.synthesis import Haze
+from dehazelab.evaluation.examiner import Examiner, print_scores
+from dehazelab.evaluation.record import recording, refuse_used
+from dehazelab.evaluation.scoring import Scorer
+from dehazelab.inference.eager import choose_device
+from dehazelab.inference.sources import load_weights
+from dehazelab.runs import Run, Summary, folder_name
+from dehazelab.settings import as_list, parse, require
+from dehazelab.storage import data_root
+
+
+def evaluate(config: dict[str, Any]) -> None:
+    names, data = as_list(config["weights"]), config["data"]
+    require(bool(names), "Say what to score: weights=RUN, weights=dcp or weights=[dcp,RUN].")
+    require(bool(data["sets"]), "Say what to score on: data=ohaze or data=[ohaze,Internet-48].")
+    root, path = data_root(data["root"]), Path(str(data["path"])) if data["path"] else None
+    examiner = Examiner(
+        # A user's own folder is scored whole, unless a split of it is named.
+        [catalog.test_set("folder:all" if n == "folder" else n, root, path) for n in as_list(data["sets"])],
+        parse(Haze, data["haze"], "data.haze"),
+        Scorer(as_list(config["metrics"]), root),
+        choose_device(config["device"]),
+        config["save_images"],
+    )
+    loaded = {name: load_weights(name) for name in names}
+    folder = Path(config["output_dir"])
+    refuse_used(Run(folder))
+    summaries = []
+    for name, weights in loaded.items():
+        run = Run(folder / folder_name(name.replace("/", " ").strip(" .")) if names[1:] else folder)
+        sets = ", ".join(test_set.name for test_set in examiner.test_sets)
+        summaries.append(Summary("running", name, weights.model, sets, kind="evaluate"))
+        with run.hold(), recording(run, config | {"weights": name}, summaries[-1]):
+            examiner.examine(weights, run, summaries[-1])
+    print_scores(summaries)
+    out.print(f"Results: {folder}")

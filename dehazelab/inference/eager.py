@@ -1,0 +1,88 @@
+"""Networks in PyTorch itself: for priors, for scoring, and on a GPU."""
+
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dehazelab.errors import UserError
+from dehazelab.inference.pipeline import Maps, Pipeline
+from dehazelab.inference.pipelines import AffinePipeline, ImagePipeline
+from dehazelab.inference.pixels import peak
+from dehazelab.inference.tiles import run_tiled
+from dehazelab.network import MIN_TRANSMISSION, AffineNetwork, Gains, Network, Veil, enlarge
+
+_CPU = torch.device("cpu")
+
+
+def choose_device(name: str) -> torch.device:
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError) as error:
+        raise UserError(f"PyTorch cannot use the device '{name}' here. Use cpu.") from error
+
+
+def to_batch(rgb: np.ndarray, device: torch.device = _CPU) -> Tensor:
+    """1×3×H×W in [0, 1]. The pixels cross to the device in their own type."""
+    pixels = torch.tensor(rgb, device=device).permute(2, 0, 1)[None]
+    return pixels.to(torch.float32, memory_format=torch.contiguous_format).div_(peak(rgb.dtype))
+
+
+def estimate_fields(estimate: Veil | Gains) -> dict[str, Tensor]:
+    """What the shared pass needs of an estimate for one image."""
+    fields = {name: value[0] for name, value in estimate._asdict().items()}
+    if isinstance(estimate, Veil):
+        fields["floor"] = torch.tensor([MIN_TRANSMISSION])
+    return fields
+
+
+def runs_whole(network: Network) -> bool:
+    """Whether it needs so little memory for each pixel that it is never tiled."""
+    return isinstance(network, AffineNetwork) and getattr(network.reduce, "cell", None) != 1
+
+
+def predict(network: Network, rgb: np.ndarray, device: torch.device) -> Maps:
+    """The float32 reference: ``image`` and, if the network has one, ``transmission``, as H×W×C."""
+
+    @torch.inference_mode()
+    def run(tile: np.ndarray) -> Maps:
+        prediction = network(to_batch(tile, device))
+        maps = {"image": prediction.image}
+        if prediction.transmission is not None:
+            maps["transmission"] = enlarge(prediction.transmission.mean(1, True), prediction.image)
+        return {name: x[0].permute(1, 2, 0).cpu().numpy() for name, x in maps.items()}
+
+    if runs_whole(network):
+        return run(rgb)
+    return run_tiled(run, rgb, network.multiple, network.context)
+
+
+@torch.inference_mode()
+def _estimate(network: AffineNetwork, rgb: np.ndarray) -> Maps:
+    fields = estimate_fields(network.estimate(network.reduce(to_batch(rgb))))
+    return {name: value.numpy() for name, value in fields.items()}
+
+
+def _finish(network: Network, device: torch.device, rgb: np.ndarray) -> np.ndarray:
+    """On a GPU this is in half precision, and 8-bit frames come back as they went."""
+    half = device.type == "cuda" and network.tolerates_half
+
+    @torch.inference_mode()
+    def run(tile: np.ndarray) -> Maps:
+        with torch.autocast(device.type, torch.float16, enabled=half):
+            image = network(to_batch(tile, device)).image[0].float().clamp_(0, 1)
+        if tile.dtype == np.uint8 and tile is rgb:
+            image = image.mul_(255).round_().byte()
+        return {"image": image.permute(1, 2, 0).contiguous().cpu().numpy()}
+
+    if runs_whole(network):
+        return run(rgb)["image"]
+    return run_tiled(run, rgb, network.multiple, network.context)["image"]
+
+
+def eager_pipeline(network: Network, device: torch.device = _CPU) -> Pipeline:
+    network.eval().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    if device.type == "cpu" and isinstance(network, AffineNetwork) and runs_whole(network):
+        return AffinePipeline(partial(_estimate, network))
+    return ImagePipeline(partial(_finish, network, device))

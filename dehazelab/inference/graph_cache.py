@@ -1,0 +1,48 @@
+"""Converted graphs, kept on disk so that only a model's first use imports torch and traces it."""
+
+import hashlib
+import json
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+
+import openvino as ov
+
+from dehazelab.inference.compiled import Plan, core
+from dehazelab.inference.sources import load_weights
+from dehazelab.storage import cache_folder, write_text
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+def _key(weights: Path) -> str:
+    """Changes with the weights, with the engine, and with the code that builds the graph."""
+    with weights.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    patterns = ("network.py", "haze.py", "models/*.py", "priors/*.py", "inference/*.py")
+    for source in sorted(file for pattern in patterns for file in _PACKAGE.glob(pattern)):
+        digest.update(source.read_bytes())
+    digest.update(ov.__version__.encode())
+    return digest.hexdigest()[:24]
+
+
+def cached_graph(weights: Path) -> tuple[ov.Model, Plan]:
+    stem = cache_folder("graphs") / _key(weights)
+    graph_file, plan_file = stem.with_suffix(".xml"), stem.with_suffix(".json")
+    try:
+        plan = Plan(**json.loads(plan_file.read_text(encoding="utf-8")))
+        if all(Path(file).stat().st_mtime_ns == time for file, time in plan.sources.items()):
+            return core().read_model(graph_file), plan
+    except (OSError, ValueError, RuntimeError):
+        pass  # absent or damaged, so it is made again
+
+    from dehazelab.inference.conversion import convert  # imports torch
+
+    graph, plan = convert(load_weights(weights).network)
+    with tempfile.TemporaryDirectory(dir=stem.parent) as scratch:
+        ov.save_model(graph, Path(scratch, graph_file.name), compress_to_fp16=False)
+        for file in Path(scratch).iterdir():
+            file.replace(stem.parent / file.name)
+    # Last, since it vouches for the graph's two files.
+    write_text(plan_file, json.dumps(asdict(plan)))
+    return graph, plan

@@ -1,0 +1,20 @@
+"""Between an image's own number type and float32 in [0, 1]."""
+
+import numpy as np
+
+
+def peak(dtype: np.dtype) -> float:
+    """The value of white."""
+    return float(np.iinfo(dtype).max) if dtype.kind == "u" else 1.0
+
+
+def to_float(rgb: np.ndarray) -> np.ndarray:
+    return np.divide(rgb, peak(rgb.dtype), dtype=np.float32)
+
+
+def from_float(unit: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """``unit``, which is used up, as ``dtype``."""
+    unit.clip(0, 1, out=unit)
+    if dtype.kind == "u":
+        np.rint(np.multiply(unit, peak(dtype), out=unit), out=unit)
+    return unit.astype(dtype, order="C", copy=False)

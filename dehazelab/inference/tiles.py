@@ -1,0 +1,55 @@
+"""Large images, a tile at a time, at their own resolution."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from dehazelab.inference.pipeline import Maps
+
+TILE = 1536
+"""The longest side of a tile. The widest networks need about 2 GB for one."""
+_LOCAL_FADE = 32
+_GLOBAL_MARGIN, _GLOBAL_FADE = 32, 384
+"""A global network treats each tile differently, so its tiles fade into each other slowly."""
+
+
+def _spans(size: int, tile: int, multiple: int, margin: int, fade: int) -> list[tuple[slice, np.ndarray]]:
+    """Evenly spread tiles along one axis, each with its weights, which sum to 1 over the tiles."""
+    if size <= tile:
+        return [(slice(0, size), np.ones(size, np.float32))]
+    overlap = 2 * margin + fade
+    count = math.ceil((size - overlap) / (tile - overlap))
+    stride = math.ceil((size - overlap) / count / multiple) * multiple
+    spans, total = [], np.zeros(size, np.float32)
+    for start in range(0, size - overlap, stride):
+        span = slice(start, min(start + stride + overlap, size))
+        ramp = (np.arange(span.stop - start, dtype=np.float32) + 0.5 - margin).clip(0, fade) / fade
+        weights = np.ones_like(ramp) * (ramp if start else 1) * (ramp[::-1] if span.stop < size else 1)
+        total[span] += weights
+        spans.append((span, weights))
+    return [(span, weights / total[span]) for span, weights in spans]
+
+
+def run_tiled(
+    run: Callable[[np.ndarray], Maps],
+    rgb: np.ndarray,
+    multiple: int,
+    context: int | None,
+    tile: int = TILE,
+) -> Maps:
+    """``run`` maps an H×W×3 image to H×W×C float32 arrays. An image that fits goes in whole."""
+    height, width = rgb.shape[:2]
+    if height * width <= tile * tile:
+        return run(rgb)
+    margin, fade = (_GLOBAL_MARGIN, _GLOBAL_FADE) if context is None else (context, _LOCAL_FADE)
+    tile = max(tile, 3 * margin + 2 * fade)
+    joined: Maps = {}
+    for rows, down in _spans(height, tile, multiple, margin, fade):
+        for columns, across in _spans(width, tile, multiple, margin, fade):
+            weights = (down[:, None] * across)[..., None]
+            for name, part in run(rgb[rows, columns]).items():
+                if name not in joined:
+                    joined[name] = np.zeros((height, width, part.shape[2]), np.float32)
+                joined[name][rows, columns] += part * weights
+    return joined

@@ -1,0 +1,18 @@
+"""``python -m dehazelab.train``: one run or, with ``-m``, a sweep."""
+
+import sys
+
+from dehazelab.training.command import run_command
+
+
+def main() -> None:
+    if jobs := run_command(sys.argv[1:]):
+        from dehazelab.report.ranking import print_ranking
+
+        print_ranking(list(jobs))
+        if failed := [run.folder.name for run, succeeded in jobs.items() if not succeeded]:
+            sys.exit(f"Error: {len(failed)} of {len(jobs)} jobs failed: {'; '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()

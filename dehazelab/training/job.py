@@ -1,0 +1,79 @@
+"""One training run, from its config to its finished folder."""
+
+import os
+import secrets
+from pathlib import Path
+from typing import Any
+
+from dehazelab.console import err, warn
+from dehazelab.data import catalog
+from dehazelab.evaluation.examiner import Examiner
+from dehazelab.evaluation.scoring import Scorer
+from dehazelab.runs import Run, Summary, to_csv
+from dehazelab.settings import as_list
+from dehazelab.storage import write_text
+from dehazelab.training.checkpoint import Progress, Row
+from dehazelab.training.display import describe
+from dehazelab.training.plan import Plan
+from dehazelab.training.tracking import track
+
+_OWN_DATA = ("folder", "unpaired")
+
+
+def is_first_process() -> bool:
+    """Under DDP every process runs the command, and only the first one writes."""
+    variables = ("RANK", "SLURM_PROCID", "NODE_RANK", "LOCAL_RANK")
+    return all(os.environ.get(name, "0") == "0" for name in variables)
+
+
+def new_summary(config: dict[str, Any]) -> Summary:
+    model, data = config["model"]["name"], config["data"]["name"]
+    name = str(config["name"] or f"{model}-{data}")
+    return Summary("running", name, model, data, seed=config["seed"], wandb_id=secrets.token_hex(6))
+
+
+class Job:
+    """A run that is ready to start or, if its folder has a checkpoint, to continue."""
+
+    def __init__(self, config: dict[str, Any], run: Run) -> None:
+        self.config, self.run = config, run
+        self.plan = Plan(config, Progress.load(run.checkpoint_file))
+        recipe = self.plan.recipe
+        root = Path(recipe.root) if recipe.root else None
+        names = [name for name in recipe.datasets if name != "unpaired"] + recipe.tests
+        test_sets = [catalog.test_set(n, root, recipe.location(n)) for n in dict.fromkeys(names)]
+        scorer = Scorer(as_list(config["metrics"]), root)
+        self.examiner = Examiner(test_sets, recipe.haze, scorer, self.plan.device)
+
+    def follow(self) -> None:
+        """Train as one of DDP's other processes."""
+        self.plan.train(self.run, lambda row: None)
+
+    def lead(self, summary: Summary, sweep: Path | None) -> None:
+        """Train, test and record. The caller holds the run, and records how it ends."""
+        plan, run, progress = self.plan, self.run, self.plan.progress
+        fingerprint = plan.data.fingerprint()
+        if summary.data_fingerprint not in (None, fingerprint):
+            warn("The training files have changed since this run began.")
+        summary.data_fingerprint = fingerprint
+        run.write_summary(summary)
+        for leftover in run.folder.rglob(".partial-*"):
+            leftover.unlink()
+        err.print(f"Training {summary.model} on {summary.data} in {run.folder}")
+        group = sweep.resolve().name if sweep else None
+        with track(self.config, summary, sweep or run.folder, group) as tracker:
+
+            def report(row: Row) -> None:
+                write_text(run.curves_file, to_csv(progress.rows))
+                tracker.log_round(row)
+                err.print(describe(row))
+
+            plan.train(run, report)
+            write_text(run.curves_file, to_csv(progress.rows))
+            summary.stages, summary.train_seconds = progress.stages, progress.seconds
+            best = progress.best_row
+            summary.val = {k.removeprefix("val/"): v for k, v in best.items() if k.startswith("val/")}
+            plan.weights.save(run.weights_file)
+            self.examiner.examine(plan.weights, run, summary)
+            own = {name for name in summary.test if name.partition(":")[0] in _OWN_DATA}
+            tracker.log_results(run, summary, own)

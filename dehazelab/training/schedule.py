@@ -1,0 +1,76 @@
+"""A schedule is data: stages, each with its losses, its learning parts and its stopping rule."""
+
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from typing import Any
+
+from dehazelab.errors import choose
+from dehazelab.priors import PRIORS
+from dehazelab.settings import require
+
+TARGETS = ("clear", "guide", "transmission", "airlight")
+WATCHED = {"loss": -1, "psnr": 1, "ssim": 1}
+"""The validation figures that a stage may watch, each with the sign of an improvement."""
+
+
+@dataclass
+class Term:
+    loss: str
+    output: str = "image"
+    target: str = "clear"
+    weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        choose(dict.fromkeys(TARGETS), self.target, "loss target")
+        require(self.weight >= 0, f"The weight of the loss {self.name} is below 0.")
+
+    @property
+    def name(self) -> str:
+        return f"{self.output}_{self.loss}"
+
+
+@dataclass
+class Stage:
+    name: str
+    losses: list[Term]
+    share: float = 1.0
+    """Its part of the run's steps, relative to the other stages'."""
+    parts: list[str] | None = None
+    """The network's parts that learn; all of them by default."""
+    optimizer: dict[str, Any] = field(default_factory=dict)
+    """What differs from the run's ``optimizer`` section."""
+    watch: str = "ssim"
+    patience: int | None = None
+    """End the stage after this many validations without a new best."""
+
+    def __post_init__(self) -> None:
+        choose(WATCHED, self.watch, "figure to watch")
+        self.losses = [term for term in self.losses if term.weight > 0]
+        require(bool(self.losses), f"Stage '{self.name}' has no loss with a weight above 0.")
+        require(self.share > 0, f"Stage '{self.name}' needs a share above 0.")
+
+
+@dataclass
+class Schedule:
+    name: str
+    stages: list[Stage]
+    guide: str = "fdcp"
+    """The prior behind the ``guide`` target, and behind t and A where no true ones exist."""
+    guide_shrink: int = 4
+
+    def __post_init__(self) -> None:
+        choose(PRIORS, self.guide, "guide")
+        require(bool(self.stages), f"Schedule '{self.name}' has no stages.")
+        require(self.guide_shrink > 0, "schedule.guide_shrink must be 1 or more.")
+
+    @property
+    def targets(self) -> set[str]:
+        return {term.target for stage in self.stages for term in stage.losses}
+
+    def lengths(self, steps: int) -> list[int]:
+        """Share ``steps`` among the stages."""
+        shares = list(accumulate((stage.share for stage in self.stages), initial=0.0))
+        ends = [round(steps * share / shares[-1]) for share in shares]
+        lengths = [end - start for start, end in pairwise(ends)]
+        require(min(lengths) > 0, f"steps={steps} leaves a stage of '{self.name}' with none.")
+        return lengths

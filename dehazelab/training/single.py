@@ -1,0 +1,37 @@
+"""``python -m dehazelab.train`` without ``-m``: one new run, or one that is resumed."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+from dehazelab.console import err, out
+from dehazelab.evaluation.examiner import print_scores
+from dehazelab.evaluation.record import recording, refuse_used
+from dehazelab.runs import Run
+from dehazelab.training.job import Job, is_first_process, new_summary
+
+
+def train(config: dict[str, Any]) -> None:
+    run = Run(Path(config["output_dir"]))
+    if not is_first_process():
+        Job(config, run).follow()
+        return
+    summary = new_summary(config)
+    if not config["resume"]:
+        refuse_used(run, f", or continue it with resume={run.folder}")
+    elif run.summary_file.exists():
+        summary = run.read_summary()
+    if summary.status != "finished":
+        job = Job(config, run)
+        with run.hold():
+            if not config["resume"]:
+                refuse_used(run)  # another command may have taken it while the data was prepared
+            try:
+                with recording(run, config | {"resume": None}, summary):
+                    job.lead(summary, sweep=None)
+            except (KeyboardInterrupt, SystemExit):
+                argument = shlex.quote(f"resume={run.folder}")
+                err.print(f"Interrupted. To continue: python -m dehazelab.train {argument}")
+                raise
+    print_scores([summary])
+    out.print(f"Weights: {run.weights_file}")
