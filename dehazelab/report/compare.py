@@ -1,0 +1,55 @@
+"""``dehazelab compare``: print the leaderboards, and write them as a page or a table."""
+
+from pathlib import Path
+
+from dehazelab import console
+from dehazelab.errors import UserError
+from dehazelab.report.experiments import gather
+from dehazelab.report.exports import EXPORTS
+from dehazelab.report.leaderboard import Board, leaderboards
+from dehazelab.report.page import is_page, render_page
+from dehazelab.report.ranking import print_problems
+from dehazelab.report.results import read_results
+from dehazelab.report.significance import contest
+from dehazelab.report.tables import tabulate
+from dehazelab.runs import find_runs
+from dehazelab.storage import refuse_overwrite, write_text
+
+_PAGE_SUFFIXES = (".html", ".htm")
+
+
+def compare(folders: list[Path], output: Path, overwrite: bool) -> None:
+    """Compare every run at or below ``folders``. The suffix of ``output`` sets its format."""
+    suffix = output.suffix.lower()
+    if output.is_dir() or suffix not in (*_PAGE_SUFFIXES, *EXPORTS):
+        raise UserError(f"Cannot write {output}. Name a .html, .csv, .md or .tex file.")
+    refuse_overwrite(output, overwrite or (suffix in _PAGE_SUFFIXES and is_page(output)))
+    runs = find_runs(folders)
+    if not runs:
+        raise UserError(
+            f"No runs in {', '.join(map(str, folders))}. "
+            "Name a folder that dehazelab.train or dehazelab.evaluate wrote, such as outputs/."
+        )
+
+    results, problems = read_results(runs)
+    boards = leaderboards(gather(results))
+    for board in boards:
+        _print_board(board)
+    print_problems(problems)
+
+    if suffix in _PAGE_SUFFIXES:
+        write_text(output, render_page(boards, results, problems))
+    elif boards:
+        write_text(output, EXPORTS[suffix](boards))
+    else:
+        raise UserError("No run has test scores yet. Write a .html page to see the curves so far.")
+    console.err.print(f"Wrote {output}")
+
+
+def _print_board(board: Board) -> None:
+    table = tabulate(board)
+    header = [column.title for column in table.columns]
+    console.print_table(header, ([str(cell) for cell in row] for row in table.rows), table.title)
+    if outcome := contest(board, board.metrics[0]):
+        console.out.print(outcome.verdict)
+    console.out.print(*table.notes, sep="\n", end="\n\n", style="dim")

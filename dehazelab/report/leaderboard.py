@@ -1,0 +1,209 @@
+"""One leaderboard for each set of scores that may be compared."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from dehazelab.report import measures
+from dehazelab.report.experiments import Experiment
+from dehazelab.report.results import ImageScores, Result
+from dehazelab.report.settings import MODEL, Settings, differing
+
+SAMPLE = "sample"
+_BASELINE_LABELS = {"hazy": "hazy input"}
+
+
+@dataclass(frozen=True)
+class Score:
+    mean: float = math.nan
+    spread: float = math.nan
+    """The sample standard deviation over seeds."""
+
+
+@dataclass(frozen=True)
+class Latency:
+    ms: float
+    conditions: str
+    """The hardware and the frame size. Times compare only where these are equal."""
+    engine: str
+
+
+@dataclass(eq=False)
+class Row:
+    label: str
+    model: str
+    scores: dict[str, Score]
+    per_image: ImageScores
+    """Averaged over seeds."""
+    results: list[Result] = field(default_factory=list)
+    """Empty for a baseline, which every run scores along with its model."""
+    settings: Settings = field(default_factory=dict)
+    rank: int | None = None
+    seeds: int | None = None
+    parameters: int | None = None
+    latency: Latency | None = None
+    trained_on: list[str] = field(default_factory=list)
+    seen: int = 0
+
+    def score(self, metric: str) -> Score:
+        return self.scores.get(metric, Score())
+
+    @property
+    def flags(self) -> list[str]:
+        """What a reader must know before quoting this row."""
+        flags = [f"trained on {SAMPLE}"] if any(map(is_sample, self.trained_on)) else []
+        return flags + ([f"saw {self.seen} of the test images"] if self.seen else [])
+
+
+@dataclass(eq=False)
+class Board:
+    title: str
+    test_set: str
+    facts: dict[str, Any]
+    """The set's entry in ``Summary.test_sets``."""
+    metrics: list[str]
+    """The first one ranks the rows."""
+    keys: list[str]
+    """The settings that differ among the rows."""
+    rows: list[Row]
+
+    @property
+    def description(self) -> str:
+        split, images, size = (self.facts.get(fact) for fact in ("split", "images", "size"))
+        return f"{split} split, {images} image{'' if images == 1 else 's'}, size {_size(size)}"
+
+    def ranked_by(self, metric: str) -> list[Row]:
+        return sorted(self.rows, key=lambda r: measures.best_first(metric, r.score(metric).mean))
+
+
+def is_sample(name: str) -> bool:
+    return SAMPLE in re.split(r"[\W_]", name)
+
+
+def leaderboards(experiments: Sequence[Experiment]) -> list[Board]:
+    """Runs share a board only if they scored the same pixels under the same protocol."""
+    entrants: dict[tuple, dict[Experiment, list[Result]]] = defaultdict(lambda: defaultdict(list))
+    for experiment in experiments:
+        for result in experiment.results:
+            for name, scores in result.summary.test.items():
+                facts = result.summary.test_sets[name]
+                # Without a fingerprint, nothing shows that another run scored the same pixels.
+                pixels = facts.get("fingerprint") or result
+                if scores:
+                    entrants[name, pixels, facts.get("protocol")][experiment].append(result)
+
+    boards = [_board(name, members) for (name, *_), members in entrants.items()]
+    boards.sort(key=lambda board: ("psnr" not in board.metrics, -len(board.rows), board.test_set))
+    for name in {board.test_set for board in boards}:
+        namesakes = [board for board in boards if board.test_set == name]
+        if len(namesakes) > 1:
+            for number, board in enumerate(namesakes, start=1):
+                board.title = f"{name} ({number} of {len(namesakes)})"
+    return boards
+
+
+def _board(test_set: str, members: dict[Experiment, list[Result]]) -> Board:
+    results = [result for repeats in members.values() for result in repeats]
+    rows = [_row(test_set, experiment, repeats) for experiment, repeats in members.items()]
+    metrics = list(dict.fromkeys(metric for row in rows for metric in row.scores))
+    metrics.sort(key=lambda metric: metric != "psnr")
+    keys = differing([row.settings for row in rows])
+    rows += _baselines(test_set, results, entered={row.model for row in rows})
+    board = Board(test_set, test_set, results[0].summary.test_sets[test_set], metrics, keys, rows)
+    board.rows = board.ranked_by(metrics[0])
+    contenders = [row for row in board.rows if row.results]
+    means = [row.score(metrics[0]).mean for row in contenders]
+    for row, mean in zip(contenders, means, strict=True):
+        row.rank = None if math.isnan(mean) else means.index(mean) + 1
+    return board
+
+
+def _row(test_set: str, experiment: Experiment, results: list[Result]) -> Row:
+    by_seed = defaultdict(list)
+    for result in results:
+        by_seed[result.summary.seed].append(result)
+    seeds = list(by_seed.values())
+
+    scores, per_image = {}, {}
+    for metric in dict.fromkeys(name for r in results for name in r.summary.test[test_set]):
+        means = [
+            _mean(r.summary.test[test_set].get(metric, math.nan) for r in repeats)
+            for repeats in seeds
+        ]
+        scores[metric] = Score(_mean(means), _standard_deviation(means))
+        per_image[metric] = _mean_by_image(
+            [_mean_by_image([_column(r, test_set, metric) for r in repeats]) for repeats in seeds]
+        )
+    summary = results[0].summary
+    return Row(
+        experiment.label,
+        experiment.settings[MODEL],
+        scores,
+        per_image,
+        results,
+        experiment.settings,
+        seeds=None if summary.kind == "evaluate" else len(seeds),
+        parameters=summary.parameters,
+        latency=_latency(results),
+        trained_on=summary.trained_on,
+        seen=max(result.summary.test_sets[test_set].get("seen") or 0 for result in results),
+    )
+
+
+def _baselines(test_set: str, results: list[Result], entered: set[str]) -> Iterable[Row]:
+    """Each run scores the same baselines, though maybe not with every metric."""
+    rows: dict[str, Row] = {}
+    for result in results:
+        for name, sets in result.summary.baselines.items():
+            for metric, mean in ({} if name in entered else sets.get(test_set, {})).items():
+                label = _BASELINE_LABELS.get(name, name)
+                row = rows.setdefault(name, Row(label, label, {}, {}))
+                if not row.per_image.get(metric):
+                    row.scores[metric] = Score(mean)
+                    row.per_image[metric] = _column(result, test_set, f"{name}/{metric}")
+    return rows.values()
+
+
+def _latency(results: list[Result]) -> Latency | None:
+    """The mean time under the conditions that most of these runs were timed in."""
+    timed = [result for result in results if result.summary.latency.get("ms")]
+    if not timed:
+        return None
+    usual = Counter(map(_conditions, timed)).most_common(1)[0][0]
+    alike = [result.summary.latency for result in timed if _conditions(result) == usual]
+    return Latency(_mean(each["ms"] for each in alike), usual, str(alike[0].get("engine", "")))
+
+
+def _conditions(result: Result) -> str:
+    hardware = [f"{key} {value}" for key, value in result.summary.hardware.items() if value]
+    return ", ".join([f"{_size(result.summary.latency.get('size'))} frames", *hardware])
+
+
+def _size(size: Any) -> str:
+    return "×".join(map(str, size)) if isinstance(size, list) else str(size or "native")
+
+
+def _column(result: Result, test_set: str, column: str) -> dict[str, float]:
+    return result.scores.get(test_set, {}).get(column, {})
+
+
+def _mean_by_image(columns: list[dict[str, float]]) -> dict[str, float]:
+    if len(columns) == 1:
+        return columns[0]
+    return {image: _mean(each.get(image, math.nan) for each in columns) for image in columns[0]}
+
+
+def _mean(values: Iterable[float]) -> float:
+    listed = list(values)
+    return sum(listed) / len(listed)
+
+
+def _standard_deviation(values: list[float]) -> float:
+    """Unlike ``statistics.stdev``, this gives NaN for one value or an infinite one."""
+    if len(values) < 2:
+        return math.nan
+    mean = _mean(values)
+    return math.sqrt(sum((value - mean) ** 2 for value in values) / (len(values) - 1))

@@ -1,0 +1,64 @@
+"""The table that ends a sweep. It ranks by validation, so that the test sets choose nothing."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from dehazelab.console import print_table
+from dehazelab.report import measures
+from dehazelab.report.results import Problem, Result, read_results
+from dehazelab.runs import Run
+
+
+def print_ranking(runs: list[Run]) -> None:
+    """One row a job. Jobs that trained on different data are ranked apart."""
+    results, problems = read_results(runs)
+    by_data = defaultdict(list)
+    for result in results:
+        if (summary := result.summary).status == "finished":
+            by_data[summary.data, summary.data_fingerprint].append(result)
+    names = [data for data, _ in by_data]
+    for (data, fingerprint), jobs in by_data.items():
+        which = f" ({fingerprint})" if names.count(data) > 1 else ""
+        _print_jobs(jobs, f"data={data}{which}, ranked by validation PSNR")
+    print_problems(problems)
+
+
+def print_problems(problems: Sequence[Problem]) -> None:
+    if problems:
+        rows = ([each.name, each.status, each.reason, str(each.folder)] for each in problems)
+        print_table(["run", "status", "reason", "folder"], rows, "Not ranked")
+
+
+def _print_jobs(jobs: list[Result], title: str) -> None:
+    tests = dict.fromkeys(
+        (test_set, metric)
+        for job in jobs
+        for test_set, scores in job.summary.test.items()
+        # A terminal has no room for every metric of every set.
+        for metric in [name for name in ("psnr", "ssim") if name in scores] or list(scores)[:1]
+    )
+    rows = []
+    ranked = sorted(jobs, key=lambda job: measures.best_first("psnr", _validation(job)))
+    for rank, job in enumerate(ranked, start=1):
+        validation = _validation(job)
+        rows.append(
+            [
+                measures.MISSING if math.isnan(validation) else str(rank),
+                job.summary.name,
+                measures.rounded("psnr", validation),
+                *(_test_score(job, test_set, metric) for test_set, metric in tests),
+                str(job.run.folder),
+            ]
+        )
+    headings = [f"{test_set} {measures.title(metric)}" for test_set, metric in tests]
+    print_table(["#", "run", "val PSNR", *headings, "folder"], rows, title)
+
+
+def _validation(job: Result) -> float:
+    return job.summary.val.get("psnr", math.nan)
+
+
+def _test_score(job: Result, test_set: str, metric: str) -> str:
+    text = measures.rounded(metric, job.summary.test.get(test_set, {}).get(metric, math.nan))
+    return f"{text} (seen)" if job.summary.test_sets.get(test_set, {}).get("seen") else text

@@ -1,0 +1,82 @@
+"""Read run folders into memory. A folder in any state gives a result, never an exception."""
+
+import csv
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from dehazelab.errors import UserError
+from dehazelab.report.settings import Settings, experiment_settings
+from dehazelab.runs import Run, Summary, read_csv
+
+ImageScores = dict[str, dict[str, float]]
+"""Column of scores.csv, then image, to score."""
+
+_DAMAGE = (OSError, ValueError, TypeError, KeyError, AttributeError, csv.Error, yaml.YAMLError)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    run: Run
+    summary: Summary
+    settings: Settings
+    scores: dict[str, ImageScores] = field(repr=False)
+    """By test set."""
+    history: list[dict[str, float]] = field(repr=False)
+    """The numbers in metrics.csv."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Why a run has no place in a ranking."""
+
+    name: str
+    folder: Path
+    status: str
+    reason: str
+
+
+def read_results(runs: list[Run]) -> tuple[list[Result], list[Problem]]:
+    """Every run that can be read, and a problem for each that is unreadable or unfinished."""
+    results, problems = [], []
+    for run in runs:
+        try:
+            result = _read(run)
+        except (UserError, *_DAMAGE) as error:
+            problems.append(Problem(run.folder.name, run.folder, "incomplete", _one_line(error)))
+            continue
+        results.append(result)
+        if (summary := result.summary).status != "finished":
+            reason = _one_line(summary.error or "")
+            problems.append(Problem(summary.name, run.folder, summary.status, reason))
+    return results, problems
+
+
+def _read(run: Run) -> Result:
+    summary = run.read_summary()
+    summary.name = str(summary.name)  # Hydra reads name=2018 as a number
+    settings = experiment_settings(run.read_config(), summary)
+    if undescribed := summary.test.keys() - summary.test_sets.keys():
+        raise UserError(f"summary.json does not describe the test set {min(undescribed)}.")
+    scores: dict[str, ImageScores] = defaultdict(lambda: defaultdict(dict))
+    for row in _rows(run.scores_file):
+        columns, image = scores[row.pop("set")], row.pop("image")
+        for column, cell in row.items():
+            columns[column][image] = float(cell)
+    history = [
+        {"step": float(row["step"])}
+        | {column: float(cell) for column, cell in row.items() if column != "stage"}
+        for row in _rows(run.curves_file)
+    ]
+    return Result(run, summary, settings, {name: dict(s) for name, s in scores.items()}, history)
+
+
+def _rows(path: Path) -> list[dict[str, str]]:
+    return read_csv(path) if path.exists() else []
+
+
+def _one_line(message: Any) -> str:
+    return " ".join(str(message).split())

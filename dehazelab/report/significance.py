@@ -1,0 +1,100 @@
+"""Whether a lead is real: paired per-image differences, with simultaneous confidence intervals."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import stdtrit
+
+from dehazelab.report import measures
+from dehazelab.report.leaderboard import Board, Row
+
+CONFIDENCE = 0.95
+
+Outcome = Literal["ahead", "within seed spread", "cannot tell", "no interval"]
+
+
+@dataclass(frozen=True)
+class Lead:
+    """How far the best row is ahead of ``rival``. Positive is better, whatever the metric."""
+
+    rival: str
+    outcome: Outcome
+    mean: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    wins: int | None = None
+    """On how many images the best row is the better one."""
+
+
+@dataclass(frozen=True)
+class Contest:
+    leader: str
+    leads: list[Lead]
+    pairs: int
+    verdict: str
+
+
+def contest(board: Board, metric: str) -> Contest | None:
+    """The best row against each other row, or None if fewer than two have a score."""
+    rows = [row for row in board.ranked_by(metric) if not math.isnan(row.score(metric).mean)]
+    if len(rows) < 2:
+        return None
+    leader, *rivals = rows
+    # The leader is picked after seeing the scores, so any pair might have been the one tested.
+    pairs = math.comb(len(rows), 2)
+    images = board.facts.get("images", 0)
+    leads = [_lead(leader, rival, metric, images, pairs) for rival in rivals]
+    return Contest(leader.label, leads, pairs, _verdict(leader, leads, metric, images))
+
+
+def interval(differences: np.ndarray, comparisons: int) -> tuple[float, float]:
+    """Student's t interval for the mean, with Bonferroni's correction."""
+    count = len(differences)
+    quantile = stdtrit(count - 1, 1 - (1 - CONFIDENCE) / (2 * comparisons))
+    margin = quantile * differences.std(ddof=1) / math.sqrt(count)
+    return float(differences.mean() - margin), float(differences.mean() + margin)
+
+
+def _lead(leader: Row, rival: Row, metric: str, images: int, pairs: int) -> Lead:
+    ours, theirs = leader.per_image[metric], rival.per_image[metric]
+    differences = measures.direction(metric) * np.array(
+        [score - theirs.get(image, math.nan) for image, score in ours.items()]
+    )
+    if images < 2 or len(differences) != images or not np.isfinite(differences).all():
+        return Lead(rival.label, "no interval")
+    mean = float(differences.mean())
+    low, high = interval(differences, pairs)
+    outcome: Outcome = "ahead"
+    if low <= 0:
+        outcome = "cannot tell"
+    elif any(mean < row.score(metric).spread for row in (leader, rival)):
+        outcome = "within seed spread"
+    return Lead(rival.label, outcome, mean, low, high, int((differences > 0).sum()))
+
+
+def _verdict(leader: Row, leads: list[Lead], metric: str, images: int) -> str:
+    opening = f"{leader.label} has the best {measures.title(metric)}"
+    doubts: dict[Outcome, str] = {
+        "cannot tell": f"{images} images cannot tell it from {{}}",
+        "within seed spread": "its lead over {} is smaller than the spread between seeds",
+        "no interval": "its lead over {} cannot be tested, for want of "
+        + ("a second image" if images < 2 else "a finite score for every image"),
+    }
+    clauses = [
+        doubt.format(_some(rivals))
+        for outcome, doubt in doubts.items()
+        if (rivals := [lead.rival for lead in leads if lead.outcome == outcome])
+    ]
+    if clauses:
+        verdict = f"{opening}, but {', and '.join(clauses)}."
+    else:
+        verdict = f"{opening}, and on these {images} images it is ahead of every other row."
+    if leader.seen:
+        verdict += " It was trained on some of these images."
+    return verdict
+
+
+def _some(labels: list[str]) -> str:
+    return " or ".join(labels) if len(labels) < 3 else f"{labels[0]} or {len(labels) - 1} others"
