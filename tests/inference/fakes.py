@@ -14,10 +14,10 @@ class Darken:
     def estimate(self, rgb):
         assert rgb.flags.c_contiguous and rgb.shape[2] == 3
         assert rgb.dtype in (np.uint8, np.uint16, np.float32)
-        return {"veil": (self.share * rgb.min(2, keepdims=True) / white(rgb)).astype(np.float32)}
+        return {"veil": (self.share * rgb.min(2)[None] / white(rgb)).astype(np.float32)}
 
     def apply(self, rgb, estimate, strength):
-        clear = (rgb - strength * estimate["veil"] * white(rgb)).clip(0, white(rgb))
+        clear = (rgb - strength * estimate["veil"][0, ..., None] * white(rgb)).clip(0, white(rgb))
         return (clear if white(rgb) == 1 else clear.round()).astype(rgb.dtype)
 
 
