@@ -22,7 +22,7 @@ init: null  # a run, a weights file or shipped weights to fine-tune
 resume: null  # a run to continue
 
 optimizer:
-  name: adam  # or adamw
+  name: adam  # or adamw, or muon
   lr: 1.0e-3
   betas: [0.9, 0.999]
   weight_decay: 0.0

@@ -92,13 +92,13 @@ def enlarge(small: Tensor, like: Tensor) -> Tensor:
     return F.interpolate(small, like.shape[-2:], mode="bilinear")
 
 
-def pad_to_multiple(image: Tensor, multiple: int, least: int = 1) -> Tensor:
-    """Repeat the bottom and right edges until each side is ``least`` or more multiples long."""
+def pad_to_multiple(image: Tensor, multiple: int, at_least_three: bool = False) -> Tensor:
+    """Repeat the bottom and right edges until each side is a whole number of cells."""
 
     def missing(side: int) -> int:
         cells = (side + multiple - 1) // multiple
-        # max(cells, least) as arithmetic, which stays free in a traced graph.
-        return (cells + least + abs(cells - least)) // 2 * multiple - side
+        # max(cells, 3) as arithmetic, which stays free in a traced graph.
+        return (cells + 2 // cells if at_least_three else cells) * multiple - side
 
     return F.pad(image, (0, missing(image.shape[-1]), 0, missing(image.shape[-2])), "replicate")
 

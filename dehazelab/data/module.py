@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -88,7 +89,9 @@ class HazeData(LightningDataModule):
         haze = recipe.haze if found[0].synthetic else None
         sets = {name: ValidationImages(chosen, haze, self.collate)}
         if recipe.rehaze.get(name) and (deep := [p for p in chosen if "depth" in p.read(0)]):
-            sets[f"{name}_weather"] = ValidationImages(deep, recipe.weather, self.collate)
+            # An image without haze can score an infinite PSNR, and would drown the others.
+            weather = replace(recipe.weather, clear_share=0)
+            sets[f"{name}_weather"] = ValidationImages(deep, weather, self.collate)
         return sets
 
     def scenes(self) -> dict[str, list[str]]:

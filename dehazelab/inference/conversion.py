@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import openvino as ov
 import torch
+from openvino.frontend.pytorch import ConversionExtension
 from torch import Tensor, nn
 
 from dehazelab.errors import UserError
@@ -49,7 +50,9 @@ def to_openvino(module: nn.Module, example: Tensor, shape: list[int]) -> ov.Mode
     """``shape`` is the input's, with −1 where it is free."""
     logging.getLogger("openvino").setLevel(logging.ERROR)
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):
-        return ov.convert_model(module.eval(), example_input=example, input=[shape])
+        # kornia's guided filter guards against NaN, which OpenVINO cannot and images never hold.
+        finite = ConversionExtension("aten::nan_to_num", lambda node: [node.get_input(0)])
+        return ov.convert_model(module.eval(), [shape], example_input=example, extension=finite)
 
 
 def convert(network: Network) -> tuple[ov.Model, Plan]:

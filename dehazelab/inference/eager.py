@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from dehazelab.errors import UserError
 from dehazelab.inference.pipeline import Maps, Pipeline
@@ -14,6 +14,17 @@ from dehazelab.inference.tiles import run_tiled
 from dehazelab.network import MIN_TRANSMISSION, AffineNetwork, Gains, Network, Veil, enlarge
 
 _CPU = torch.device("cpu")
+
+
+class ImageOnly(nn.Module):
+    """The plain graph: N×3×H×W in [0, 1], in and out."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, hazy: Tensor) -> Tensor:
+        return self.network(hazy).image.clamp(0, 1)
 
 
 def choose_device(name: str) -> torch.device:

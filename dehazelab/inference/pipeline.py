@@ -5,7 +5,8 @@ from typing import Protocol
 import numpy as np
 
 Maps = dict[str, np.ndarray]
-"""Named float32 arrays. Those of a locally affine model may be averaged between frames."""
+"""Named float32 arrays. A locally affine model's are C×h×w and span the frame, or are constants,
+and may be averaged between frames."""
 
 
 class Pipeline(Protocol):

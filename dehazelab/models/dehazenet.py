@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from dehazelab.models.registry import register
-from dehazelab.network import Network, Prediction, Veil
-from dehazelab.priors.filters import brightest_colours, grey, guided_filter
+from dehazelab.network import Network, Prediction, Veil, pad_to_multiple
+from dehazelab.priors.filters import COARSEST_GRID, brightest_colours, grey, guided_filter
 
 
 def _conv(inputs: int, size: int) -> nn.Conv2d:
@@ -34,5 +34,7 @@ class DehazeNet(Network):
         x = F.max_pool2d(F.max_pool2d(x, (7, 1), 1, (3, 0)), (1, 7), 1, (0, 3))
         transmission = self.regression(F.pad(x, (2, 3, 2, 3), "replicate")).float().clamp(0, 1)
         airlight = brightest_colours(hazy, -transmission, 100)[..., None]
-        refined = Veil(guided_filter(grey(hazy), transmission, 50), airlight)
+        # A traced guided filter needs whole cells of its coarser grid.
+        guide, plane = (pad_to_multiple(x, COARSEST_GRID) for x in (grey(hazy), transmission))
+        refined = Veil(guided_filter(guide, plane, 50), airlight)
         return Prediction(refined.apply(hazy).image, transmission)

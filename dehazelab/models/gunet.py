@@ -80,5 +80,5 @@ class GUNet(Network):
 
     def forward(self, hazy: Tensor) -> Prediction:
         # Mirroring two pixels at the lowest level takes three.
-        centred = 2 * pad_to_multiple(hazy, self.multiple, least=3) - 1
+        centred = 2 * pad_to_multiple(hazy, self.multiple, at_least_three=True) - 1
         return Prediction(hazy + crop_like(self.head(self.body(self.stem(centred))), hazy) / 2)

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+COARSEST_GRID = 6
+
 
 def grey(image: Tensor) -> Tensor:
     red, green, blue = image.split(1, dim=1)
@@ -30,7 +32,7 @@ def guided_filter(guide: Tensor, plane: Tensor, radius: int) -> Tensor:
     """He, Sun and Tang's guided filter, with its coefficients fitted on a coarser grid."""
     from kornia.filters import guided_blur  # here, so that models that need no filter load faster
 
-    subsample = min(max(radius // 4, 1), 6)
+    subsample = min(max(radius // 4, 1), COARSEST_GRID)
     size = 2 * radius + 1
     return guided_blur(guide, plane, size, 1e-3, "replicate", subsample, separable=True)
 

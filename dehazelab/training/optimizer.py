@@ -1,7 +1,7 @@
 """The ``optimizer`` section of the config. Each stage builds its own from it."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -10,10 +10,12 @@ from torch.optim.lr_scheduler import LambdaLR
 
 from dehazelab.errors import choose
 from dehazelab.settings import require
+from dehazelab.training.muon import Muon
 
 OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
     "adam": torch.optim.Adam,
     "adamw": torch.optim.AdamW,
+    "muon": Muon,
 }
 DECAYS: dict[str, Callable[[float], float]] = {
     "none": lambda done: 1.0,
@@ -42,10 +44,14 @@ class Optimizer:
         require(min(self.lr, self.weight_decay) >= 0, "optimizer.lr and weight_decay must be ≥ 0.")
         require(0 <= (self.average or 0) < 1, "optimizer.average is a decay below 1, like 0.999.")
 
-    def build(self, parameters: Iterable[nn.Parameter], steps: int) -> LambdaLR:
+    def build(self, parameters: list[nn.Parameter], steps: int) -> LambdaLR:
         """The learning-rate schedule of a stage, which holds its optimiser."""
         optimizer = OPTIMIZERS[self.name](
-            parameters, self.lr, tuple(self.betas), weight_decay=self.weight_decay, fused=True
+            parameters,
+            self.lr,
+            tuple(self.betas),
+            weight_decay=self.weight_decay,
+            fused=not self.clip,  # Lightning cannot clip for a fused one under mixed precision
         )
 
         def factor(step: int) -> float:

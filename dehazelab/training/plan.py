@@ -18,6 +18,7 @@ from dehazelab.runs import Run
 from dehazelab.settings import parse, require
 from dehazelab.training.checkpoint import Progress, Row
 from dehazelab.training.display import ProgressBar
+from dehazelab.training.memory import reuse_freed_memory
 from dehazelab.training.optimizer import Optimizer
 from dehazelab.training.rounds import Rounds
 from dehazelab.training.schedule import Schedule
@@ -93,6 +94,7 @@ class Plan:
 
     def train(self, run: Run, report: Callable[[Row], None]) -> None:
         """Run the stages that are left. The network ends with the last stage's best weights."""
+        reuse_freed_memory()
         progress, network = self.progress, self.weights.network
         for index, task in enumerate(self.tasks):
             if index < len(progress.stages) - 1:

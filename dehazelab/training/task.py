@@ -77,10 +77,8 @@ class StageTask(LightningModule):
             values = self.loss(prediction, batch)
         return {name: x if name == "loss" else x.detach() for name, x in values.items()}
 
-    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
-        # The Trainer's own clipping refuses a fused optimiser under mixed precision.
-        if self.optimizer.clip:
-            nn.utils.clip_grad_norm_(self.network.parameters(), self.optimizer.clip)
+    def configure_gradient_clipping(self, optimizer: Any, *_: Any, **__: Any) -> None:
+        self.clip_gradients(optimizer, self.optimizer.clip)
 
     def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
         super().optimizer_step(*args, **kwargs)

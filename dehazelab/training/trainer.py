@@ -16,7 +16,15 @@ logging.getLogger("lightning_fabric").setLevel(logging.WARNING)
 warnings.filterwarnings("ignore", ".*(does not have many workers|in eval mode at the start)")
 warnings.filterwarnings("ignore", ".*LeafSpec")
 
-_OURS = ("max_steps", "max_epochs", "max_time", "limit_train_batches", "val_check_interval")
+_INSTEAD = {
+    **dict.fromkeys(["max_steps", "max_epochs", "max_time", "limit_train_batches"], "steps"),
+    **dict.fromkeys(["val_check_interval", "check_val_every_n_epoch"], "val_every"),
+    "limit_val_batches": "data.val_images",
+    "fast_dev_run": "steps",
+    "accumulate_grad_batches": "batch_size",
+    "gradient_clip_val": "optimizer.clip",
+}
+"""Trainer arguments whose job the stages do, and the settings that take their place."""
 
 
 def fastest_precision(accelerator: str) -> str:
@@ -30,8 +38,8 @@ def fastest_precision(accelerator: str) -> str:
 
 
 def create_trainer(settings: dict[str, Any], callbacks: list[Callback]) -> Trainer:
-    if taken := [key for key in _OURS if key in settings]:
-        raise UserError(f"Set the run's length with steps= and val_every=, not trainer.{taken[0]}.")
+    if taken := [key for key in _INSTEAD if key in settings]:
+        raise UserError(f"trainer.{taken[0]} cannot be set. Use {_INSTEAD[taken[0]]}= instead.")
     settings = dict(settings)
     if settings["precision"] == "auto":
         settings["precision"] = fastest_precision(settings["accelerator"])

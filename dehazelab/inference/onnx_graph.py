@@ -1,0 +1,89 @@
+"""A network as an ONNX graph, in any of three precisions."""
+
+import logging
+import tempfile
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from dehazelab.errors import UserError
+from dehazelab.inference.eager import ImageOnly
+from dehazelab.network import Network
+
+try:
+    import onnx
+    import onnxruntime
+    import onnxscript  # noqa: F401  (torch's exporter needs it)
+except ImportError as error:
+    raise UserError("ONNX needs an extra. In dehazelab's folder: pip install '.[export]'") from error
+
+INPUT, OUTPUT = "hazy", "clear"
+
+
+def to_onnx(network: Network) -> onnx.ModelProto:
+    """Float32, with free batch, height and width."""
+    for name in ("torch.onnx", "torch.export", "onnxscript", "onnx_ir"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            ImageOnly(network).eval(),
+            (torch.rand(2, 3, 203, 271),),
+            input_names=[INPUT],
+            output_names=[OUTPUT],
+            dynamic_shapes=({0: "batch", 2: "height", 3: "width"},),
+            opset_version=18,
+            verbose=False,
+        )
+    assert program is not None
+    model = program.model_proto
+    for node in model.graph.node:
+        del node.metadata_props[:]  # stack traces, with the paths of this machine
+    return model
+
+
+def to_fp16(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Convolutions in half precision. Statistics, and the input and output, stay float32."""
+    from onnxruntime.transformers.float16 import convert_float_to_float16
+    from onnxruntime.transformers.onnx_model import OnnxModel
+
+    halved = {"Conv", "ConvTranspose", "Relu", "LeakyRelu", "Elu", "BatchNormalization", "MaxPool"}
+    kept = list({node.op_type for node in model.graph.node} - halved)
+    with warnings.catch_warnings(action="ignore"):
+        graph = OnnxModel(convert_float_to_float16(model, keep_io_types=True, op_block_list=kept))
+    graph.topological_sort()
+    return graph.model
+
+
+def to_int8(model: onnx.ModelProto, batches: Iterable[np.ndarray]) -> onnx.ModelProto:
+    """Quantised in the QDQ form that ONNX Runtime, OpenVINO and TensorRT read."""
+    from onnxruntime import quantization
+
+    feeds = ({INPUT: batch} for batch in batches)
+
+    class Reader(quantization.CalibrationDataReader):
+        def get_next(self) -> Any:
+            return next(feeds, None)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        file = Path(scratch, "int8.onnx")
+        quantization.quantize_static(
+            model,
+            file,
+            Reader(),
+            op_types_to_quantize=["Conv"],
+            per_channel=True,
+            reduce_range=True,
+            activation_type=quantization.QuantType.QUInt8,
+        )
+        return onnx.load(file)
+
+
+def open_session(model: bytes | Path, device: str = "cpu") -> Any:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    provider = "CUDAExecutionProvider" if device.startswith("cuda") else "CPUExecutionProvider"
+    return onnxruntime.InferenceSession(model, options, providers=[provider])
