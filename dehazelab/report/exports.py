@@ -78,7 +78,7 @@ EXPORTS = {".csv": as_csv, ".md": as_markdown, ".tex": as_latex}
 
 
 def _record(board: Board, row: Row, keys: list[str], metrics: list[str]) -> dict[str, Any]:
-    record = {"set": board.title, "rank": row.rank, "model": row.model}
+    record: dict[str, Any] = {"set": board.title, "rank": row.rank, "model": row.model}
     record |= {heading(key): row.settings.get(key) for key in keys}
     for metric in metrics:
         score = row.score(metric)

@@ -73,7 +73,7 @@ class Board:
     @property
     def description(self) -> str:
         split, images, size = (self.facts.get(fact) for fact in ("split", "images", "size"))
-        return f"{split} split, {images} image{'' if images == 1 else 's'}, size {_size(size)}"
+        return f"{split}; {images} image{'' if images == 1 else 's'}, {_size(size)}"
 
     def ranked_by(self, metric: str) -> list[Row]:
         return sorted(self.rows, key=lambda r: measures.best_first(metric, r.score(metric).mean))
@@ -101,7 +101,7 @@ def leaderboards(experiments: Sequence[Experiment]) -> list[Board]:
         namesakes = [board for board in boards if board.test_set == name]
         if len(namesakes) > 1:
             for number, board in enumerate(namesakes, start=1):
-                board.title = f"{name} ({number} of {len(namesakes)})"
+                board.title = f"{name}, {number} of {len(namesakes)}"
     return boards
 
 

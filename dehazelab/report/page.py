@@ -22,9 +22,8 @@ from dehazelab.report.tables import SAMPLE_CAUTION, remarks, tabulate, uses_samp
 from dehazelab.runs import to_json
 
 SIZE_LIMIT = 24_000_000
-"""In bytes. Pictures get what the rest leaves, less a margin for their index."""
+"""In bytes. Pictures get what the rest leaves."""
 
-_INDEX_MARGIN = 0.03
 _ASSETS = Path(__file__).parent / "assets"
 _SIGNATURE = '<!doctype html>\n<html lang="en" data-generator="dehazelab">'
 
@@ -66,7 +65,7 @@ def render_page(
         "data": environment.call_filter("tojson", _data(boards, results)),
     }
     spare = SIZE_LIMIT - len(template.render(context, galleries=[], pictures=[]).encode())
-    galleries, pictures = choose_pictures(boards, int(spare * (1 - _INDEX_MARGIN)))
+    galleries, pictures = choose_pictures(boards, spare)
     return template.render(context, galleries=list(map(asdict, galleries)), pictures=pictures)
 
 

@@ -13,6 +13,8 @@ from dehazelab.report.leaderboard import Board, Row
 
 _OF_THE_IMAGE = ("hazy", "clear")
 _OF_THE_RUN = ("output", "error", "transmission")
+_INDEX_ENTRY = 500
+"""Bytes, generously, that one result adds to its ``Scene`` beside its label."""
 
 
 @dataclass
@@ -57,6 +59,7 @@ def choose_pictures(boards: Sequence[Board], budget: int) -> tuple[list[Gallery]
             inputs = _encoded(folder, [kind for kind in _OF_THE_IMAGE if kind not in scene.inputs])
             outputs = _encoded(folder, _OF_THE_RUN)
             budget -= sum(map(len, {*inputs.values(), *outputs.values()} - indices.keys()))
+            budget -= _INDEX_ENTRY + 2 * len(each.row.label)
         if budget < 0:
             galleries[each.board].left_out += 1
         elif outputs:
@@ -87,7 +90,7 @@ def _candidates(board: Board, gallery: Gallery) -> Iterator[_Candidate]:
 
 def _saved(board: Board, row: Row) -> set[str]:
     """The images pictured by the row's first seed."""
-    folder = row.results[0].run.sample_folder(board.test_set, "any").parent
+    folder = row.results[0].run.sample_folder(board.test_set, "")
     return {unquote(picture.parent.name) for picture in folder.glob("*/*.jpg")}
 
 

@@ -1,26 +1,33 @@
 """The table that ends a sweep. It ranks by validation, so that the test sets choose nothing."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from dehazelab.console import print_table
 from dehazelab.report import measures
 from dehazelab.report.results import Problem, Result, read_results
+from dehazelab.report.settings import DATA, differing, heading
 from dehazelab.runs import Run
+
+_SHAPES_VALIDATION = re.compile(r"data\.(?!crop|augment|degrade|weights|tests)")
+"""Which datasets have any weight also matters, but shows in ``data.fingerprint``."""
 
 
 def print_ranking(runs: list[Run]) -> None:
-    """One row a job. Jobs that trained on different data are ranked apart."""
+    """One row a job. Jobs that were validated on different images are ranked apart."""
     results, problems = read_results(runs)
     by_data = defaultdict(list)
     for result in results:
-        if (summary := result.summary).status == "finished":
-            by_data[summary.data, summary.data_fingerprint].append(result)
-    names = [data for data, _ in by_data]
-    for (data, fingerprint), jobs in by_data.items():
-        which = f" ({fingerprint})" if names.count(data) > 1 else ""
-        _print_jobs(jobs, f"data={data}{which}, ranked by validation PSNR")
+        if result.summary.status == "finished":
+            data = (item for item in result.settings.items() if _SHAPES_VALIDATION.match(item[0]))
+            by_data[frozenset(data)].append(result)
+    keys = dict.fromkeys([DATA, *differing([dict(sorted(data)) for data in by_data])])
+    for jobs in by_data.values():
+        settings = jobs[0].settings
+        data_named = " ".join(f"{heading(key)}={settings[key]}" for key in keys if key in settings)
+        _print_jobs(jobs, f"{data_named}, ranked by validation PSNR")
     print_problems(problems)
 
 

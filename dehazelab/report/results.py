@@ -50,7 +50,8 @@ def read_results(runs: list[Run]) -> tuple[list[Result], list[Problem]]:
             continue
         results.append(result)
         if (summary := result.summary).status != "finished":
-            reason = _one_line(summary.error or "")
+            reached = f"reached step {result.history[-1]['step']:.0f}" if result.history else ""
+            reason = _one_line(summary.error or reached)
             problems.append(Problem(summary.name, run.folder, summary.status, reason))
     return results, problems
 

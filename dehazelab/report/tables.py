@@ -70,7 +70,7 @@ def tabulate(board: Board) -> Table:
         if any(cell.text not in ("", MISSING) for cell in cells)
     }
     cells_by_row = [list(cells) for cells in zip(*filled.values(), strict=True)]
-    title = f"{board.title}: {board.description}"
+    title = f"{board.title} ({board.description})"
     return Table(title, list(filled), cells_by_row, _notes(board, marks))
 
 

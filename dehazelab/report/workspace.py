@@ -1,6 +1,5 @@
 """``dehazelab workspace``: the Weights & Biases saved view that matches the comparison page."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import wandb
@@ -11,11 +10,12 @@ if TYPE_CHECKING:
     from wandb_workspaces.workspaces import Workspace
 
 _CURVES = ("val/psnr", "val/ssim", "val/loss", "train/loss", "val/transmission_spread", "lr")
+_TEST_SETS = ("nyu", "ntire18", "ohaze", "ihaze", "dense_haze", "nh_haze", "reside")
 _SETTINGS = ("model.name", "data.name", "schedule.name", "optimizer.lr", "batch_size", "steps")
 
 
-def build_workspace(entity: str, project: str, test_sets: Sequence[str] = ()) -> "Workspace":
-    """Describe the view, with bar charts for the named test sets. This contacts no server."""
+def build_workspace(entity: str, project: str) -> "Workspace":
+    """Describe the view. This contacts no server."""
     try:
         import wandb_workspaces.reports.v2 as panels
         import wandb_workspaces.workspaces as views
@@ -25,13 +25,12 @@ def build_workspace(entity: str, project: str, test_sets: Sequence[str] = ()) ->
         ) from None
 
     quality = panels.SummaryMetric("val/psnr")
-    axes = [*map(panels.Config, _SETTINGS), quality]
+    axes: list = [*map(panels.Config, _SETTINGS), quality]
     sections: dict[str, list] = {
         "Curves": [panels.LinePlot(title=name, x="step", y=[name]) for name in _CURVES],
         "Test scores": [
-            panels.BarPlot(title=key, metrics=[key])
-            for test_set in test_sets
-            for key in (f"test/{test_set}/psnr", f"test/{test_set}/ssim")
+            panels.BarPlot(title=f"PSNR on {name}", metrics=[f"test/{name}/psnr"])
+            for name in _TEST_SETS
         ],
         "Settings": [
             panels.ParallelCoordinatesPlot(
@@ -57,7 +56,6 @@ def build_workspace(entity: str, project: str, test_sets: Sequence[str] = ()) ->
         sections=[
             views.Section(name=name, panels=contents, is_open=True)
             for name, contents in sections.items()
-            if contents
         ],
         settings=views.WorkspaceSettings(x_axis="step"),
         runset_settings=views.RunsetSettings(
@@ -67,11 +65,11 @@ def build_workspace(entity: str, project: str, test_sets: Sequence[str] = ()) ->
     )
 
 
-def save_workspace(entity: str, project: str, test_sets: Sequence[str] = ()) -> str:
-    """Add the view to the project, beside those that it has, and return its address."""
-    view = build_workspace(entity, project, test_sets)
+def save_workspace(entity: str, project: str) -> None:
+    """Add the view to the project, beside those that it has. W&B prints its address."""
+    view = build_workspace(entity, project)
     try:
-        return view.save().url
+        view.save()
     except wandb.Error as error:
         raise UserError(
             f"W&B did not save the view in {entity}/{project}: {error}\n"

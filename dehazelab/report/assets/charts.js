@@ -1,13 +1,27 @@
 // The Plotly charts: curves, score against each setting, and quality against cost.
 
-const FIRST_CURVES = ["val/psnr", "val/ssim", "val/loss", "train/loss"];
+const MAIN_CURVES = ["val/psnr", "val/ssim", "val/loss", "train/loss", "lr", "val/transmission_spread"];
 const LOG_SPAN = 8; // an axis whose values span this factor is logarithmic
 
-/** Plotly reads a few HTML tags, links among them, in any text that it is given. */
-const plain = (text) => element("p", {}, String(text)).innerHTML;
-const hover = (...lines) => ({ hoverinfo: "text", hovertext: lines.map(plain).join("<br>") });
-const spansWidely = (values) =>
-  Math.min(...values) > 0 && Math.max(...values) >= LOG_SPAN * Math.min(...values);
+/** Plotly reads a few HTML tags, links among them, and %{templates} in any text that it is given. */
+const plain = (text) => element("p", {}, String(text)).innerHTML.replaceAll("%", "&#37;");
+
+// Plotly slows with each trace, so what looks alike shares one. The best go last, to lie on top.
+const alike = (items, look) => [...Map.groupBy(items, look).values()].reverse();
+const joined = (lines, values) => lines.flatMap((line) => [...values(line), null]);
+
+/** A logarithmic axis with round ticks if the values are positive and far apart, else nothing. */
+function logAxis(values) {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  if (!(low > 0 && high >= LOG_SPAN * low)) return undefined;
+  const [first, last] = [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))];
+  const multiples = last - first > 4 ? [1] : last - first > 2 ? [1, 3] : [1, 2, 5];
+  const exponents = Array.from({ length: last - first + 1 }, (_, index) => first + index);
+  const tickvals = exponents.flatMap((power) => multiples.map((m) => Number(`${m}e${power}`)));
+  const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
+  const text = (tick) => (tick < 0.001 ? tick.toExponential() : compact(tick));
+  return { type: "log", tickvals, ticktext: tickvals.map(text) };
+}
 
 /** Replace a section's charts, and hide the section if there are none. */
 function drawCharts(section, charts) {
@@ -25,15 +39,14 @@ function drawCharts(section, charts) {
     gridcolor: theme("grid"),
     zeroline: false,
     automargin: true,
-    minorloglabels: "complete",
     ...options,
-    title: { text: plain(options?.title ?? ""), standoff: 8 },
+    title: { text: plain(options?.title ?? ""), standoff: 12 },
   });
   charts.forEach(({ traces, x, y, marks }, index) => {
     const layout = {
       xaxis: axis(x),
       yaxis: axis(y),
-      margin: { l: 8, r: 12, t: 12, b: 8 },
+      margin: { l: 8, r: 12, t: 18, b: 8 },
       font: { family: theme("font"), size: 12, color: theme("muted") },
       hoverlabel: { align: "left", font: { family: theme("font") } },
       paper_bgcolor: theme("card"),
@@ -73,17 +86,18 @@ function drawCurves({ rows, colour, matches }) {
   const lines = groups.flatMap(({ colour, runs }) => runs.map((run) => ({ ...run, colour })));
 
   const logged = unique(lines.flatMap((run) => Object.keys(run.series)));
-  const columns = unique([...FIRST_CURVES.filter((name) => logged.includes(name)), ...logged]);
+  const main = MAIN_CURVES.filter((name) => logged.includes(name));
+  const columns = $("#all-curves").checked || !main.length ? unique([...main, ...logged]) : main;
+  $("#all-curves").parentElement.hidden = main.length === logged.length;
   const charts = columns.map((column) => {
     const runs = lines.filter((run) => column in run.series);
     const values = unique(runs.flatMap((run) => run.series[column].y).filter(Number.isFinite));
-    const extremes = [Math.min(...values), Math.max(...values)];
     return {
       title: column,
-      traces: runs.map((run) => curve(run, run.series[column])).reverse(), // the best on top
+      traces: alike(runs, (run) => run.colour + run.status).flatMap((each) => curves(each, column)),
       x: { title: "step" },
-      y: /loss|^lr$/.test(column) && spansWidely(extremes) ? { type: "log", tickformat: "~g" } : {},
-      marks: stageMarks(runs[0].stages),
+      y: column.includes("loss") ? logAxis(values) : undefined,
+      marks: stageMarks(runs.find((run) => run.stages.length > 1)?.stages ?? []),
     };
   });
   drawCharts($("#curves"), charts);
@@ -95,25 +109,34 @@ function drawCurves({ rows, colour, matches }) {
       : "";
 }
 
-function curve(run, { x, y }) {
-  const starts = run.stages.slice(1).map((stage) => x.findIndex((step) => step >= stage.start));
-  return {
-    x,
-    y: y.map(number),
-    mode: starts.length || x.length === 1 ? "lines+markers" : "lines",
-    line: { color: run.colour, width: 1.6, dash: run.status === "finished" ? "solid" : "dot" },
-    marker: {
-      symbol: x.length === 1 ? "circle" : "diamond",
-      size: x.map((_, index) => (starts.includes(index) || x.length === 1 ? 8 : 0)),
-      opacity: 1,
-    },
-    meta: plain(run.name),
-    hovertemplate: "%{meta}<br>step %{x}: %{y:.4g}<extra></extra>",
+function curves(runs, column) {
+  const [{ colour, status }] = runs;
+  const line = {
+    x: joined(runs, (run) => run.series[column].x),
+    y: joined(runs, (run) => run.series[column].y.map(number)),
+    text: joined(runs, (run) => Array(run.series[column].x.length).fill(plain(run.name))),
+    mode: "lines",
+    line: { color: colour, width: 1.6, dash: status === "finished" ? "solid" : "dot" },
+    hovertemplate: "%{text}<br>step %{x}: %{y:.4g}<extra></extra>",
   };
+  const marks = runs.flatMap(({ series, stages }) => {
+    const { x, y } = series[column];
+    if (x.length === 1) return [{ x: x[0], y: y[0], symbol: "circle" }]; // too short for a line
+    const starts = stages.slice(1).map(({ start }) => x.findIndex((step) => step >= start));
+    return starts.map((index) => ({ x: x[index], y: y[index], symbol: "diamond" }));
+  });
+  const markers = {
+    x: marks.map((mark) => mark.x),
+    y: marks.map((mark) => number(mark.y)),
+    mode: "markers",
+    marker: { color: colour, size: 8, symbol: marks.map((mark) => mark.symbol) },
+    hoverinfo: "skip",
+  };
+  return [line, markers];
 }
 
 function stageMarks(stages) {
-  const shapes = stages.slice(1).map(({ name, start }) => ({
+  const shapes = stages.slice(1).map(({ start }) => ({
     type: "line",
     x0: start,
     x1: start,
@@ -122,27 +145,42 @@ function stageMarks(stages) {
     yref: "paper",
     layer: "below",
     line: { color: theme("muted"), width: 1, dash: "dot" },
-    label: { text: plain(name), textposition: "start", textangle: -90, xanchor: "left" },
   }));
-  return { shapes };
+  const annotations = stages.map(({ name, start }) => ({
+    text: plain(name),
+    x: start,
+    y: 1,
+    yref: "paper",
+    xanchor: "left",
+    yanchor: "bottom",
+    showarrow: false,
+    font: { size: 10 },
+  }));
+  return { shapes, annotations };
 }
 
-function point(row, x, { metric, colour }, ...details) {
-  const mean = meanOf(row, metric);
-  const spread = row.scores[metric].spread;
-  return {
-    x: [x],
-    y: [mean],
+function points(rows, x, { metric, colour }, detail = () => "") {
+  const score = (row) => `${data.metrics[metric].title} ${rounded(metric, meanOf(row, metric))}`;
+  return alike(rows, colour).map((each) => ({
+    x: each.map(x),
+    y: each.map((row) => meanOf(row, metric)),
     mode: "markers",
-    marker: { color: colour(row), size: 10, line: { color: theme("card"), width: 1 } },
-    error_y: { array: [spread], visible: spread > 0, color: colour(row), thickness: 1.2, width: 3 },
-    ...hover(row.label, `${data.metrics[metric].title} ${rounded(metric, mean)}`, ...details),
-  };
+    marker: { color: colour(each[0]), size: 10, line: { color: theme("card"), width: 1 } },
+    error_y: {
+      array: each.map((row) => number(row.scores[metric].spread)),
+      color: colour(each[0]),
+      thickness: 1.2,
+      width: 3,
+    },
+    hoverinfo: "text",
+    hovertext: each.map((row) => [row.label, score(row), detail(row)].map(plain).join("<br>")),
+  }));
 }
 
-const guide = (x, y, shape = "linear") => ({
-  x,
-  y,
+/** Thin lines, each through a list of rows. */
+const guides = (lines, x, { metric }, shape = "linear") => ({
+  x: joined(lines, (rows) => rows.map(x)),
+  y: joined(lines, (rows) => rows.map((row) => meanOf(row, metric))),
   mode: "lines",
   hoverinfo: "skip",
   line: { color: theme("other"), width: 1.2, shape },
@@ -164,17 +202,13 @@ function drawSettings(view) {
     const x = (row) => place(setting(row, key));
 
     const rest = (row) => JSON.stringify(keys.map((other) => other !== key && setting(row, other)));
-    const guides = [...Map.groupBy(rows, rest).values()].map((alike) => {
-      alike.sort((a, b) => x(a) - x(b));
-      return guide(alike.map(x), alike.map((row) => meanOf(row, metric)));
-    });
+    const lines = alike(rows.toSorted((a, b) => x(a) - x(b)), rest);
     const ticktext = values.map((value) => plain(value.replace(/^.+(.{20})$/s, "…$1")));
     return {
       title: key,
-      traces: [...guides, ...rows.map((row) => point(row, x(row), view)).reverse()],
+      traces: [guides(lines, x, view), ...points(rows, x, view)],
       x: {
-        type: numeric && spansWidely(values.map(place)) ? "log" : "linear",
-        ...(!numeric && { range: [-0.5, values.length - 0.5] }),
+        ...(numeric ? logAxis(values.map(place)) : { range: [-0.5, values.length - 0.5] }),
         ...((!numeric || values.length < 8) && { tickvals: values.map(place), ticktext }),
       },
       y: { title: data.metrics[metric].title },
@@ -190,38 +224,26 @@ function costChart(view, rows, cost, { unit, ...titles }) {
   for (const row of rows.toSorted((a, b) => cost(a) - cost(b) || merit(b) - merit(a))) {
     if (!front.length || merit(row) > merit(front.at(-1))) front.push(row);
   }
-  // A prior has no parameters, and zero has no place on a logarithmic axis.
+  // A prior has no parameters. On a logarithmic axis, its zero stands in for the first tick.
   const costs = rows.map(cost).filter(Boolean);
-  const logarithmic = costs.length > 0 && spansWidely(costs);
-  const floor = logarithmic ? Math.min(...costs) / LOG_SPAN : 0;
-  const x = (row) => cost(row) || floor;
-  const compact = new Intl.NumberFormat("en", { notation: "compact" });
-  const ticks = unique([0, ...costs.flatMap((value) => powersAround(value))]).filter(
-    (tick) => tick >= 2 * floor || (!tick && costs.length < rows.length),
-  );
-  const points = rows.map((row) => point(row, x(row), view, unit(row))).reverse();
+  const free = costs.length < rows.length && logAxis(costs);
+  const zero = free ? 10 ** Math.floor(Math.log10(Math.min(...costs)) - 0.5) : 0;
+  const x = (row) => cost(row) || zero;
+  const axis = logAxis(rows.map(x)) ?? { rangemode: "tozero" };
+  if (free) axis.ticktext[0] = "0";
   return {
     ...titles,
-    traces: [guide(front.map(x), front.map((row) => meanOf(row, view.metric)), "hv"), ...points],
-    x: logarithmic && {
-      type: "log",
-      tickvals: ticks.map((tick) => tick || floor),
-      ticktext: ticks.map(compact.format),
-    },
+    traces: [guides([front], x, view, "hv"), ...points(rows, x, view, unit)],
+    x: axis,
     y: { title },
   };
-}
-
-function powersAround(value) {
-  const below = 10 ** Math.floor(Math.log10(value));
-  return [below, 3 * below, 10 * below];
 }
 
 function drawCost(view) {
   const rows = plottable(view);
   const timed = Map.groupBy(rows.filter((row) => row.latency), (row) => row.latency.conditions);
-  const charts = [...timed].map(([subtitle, alike]) =>
-    costChart(view, alike, (row) => row.latency.ms, {
+  const charts = [...timed].map(([subtitle, comparable]) =>
+    costChart(view, comparable, (row) => row.latency.ms, {
       title: "Milliseconds a frame",
       subtitle,
       unit: ({ latency }) => `${latency.ms.toFixed(1)} ms ${latency.engine}`,

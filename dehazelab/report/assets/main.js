@@ -36,7 +36,7 @@ function draw(delay = 0) {
   }, delay);
 }
 
-$("#board").onchange = $("#metric").onchange = () => draw();
+$("#board").onchange = $("#metric").onchange = $("#all-curves").onchange = () => draw();
 $("#filter").oninput = () => draw(TYPING_PAUSE);
 matchMedia("(prefers-color-scheme: dark)").onchange = () => draw();
 draw();

@@ -13,6 +13,7 @@ const SCALES = {
   error: "The error map's colours span 0 to 0.25 of full scale.",
   transmission: "The transmission map's colours span 0 to 1.",
 };
+const MOST_PANES = 11;
 const GRIP = 24; // pixels either side of the divider that drag it while zoomed in
 
 const clamp = (value) => Math.min(1, Math.max(0, value));
@@ -102,7 +103,7 @@ function drawViewer(view) {
 
   const contenders = rows.filter((row) => !row.baseline);
   const pictured = contenders.filter((row) => Object.hasOwn(outputs, row.label));
-  const panes = pictured.map((row) => {
+  const panes = pictured.slice(0, MOST_PANES).map((row) => {
     const score = rounded(metric, number(scores[row.label][metric]));
     return pane(
       { ...inputs, ...outputs[row.label] },
@@ -120,6 +121,7 @@ function drawViewer(view) {
     "Pictures are reduced JPEGs from each row's first seed; scores come from the originals.",
     pictured.length < contenders.length &&
       `This image is here for ${pictured.length} of ${contenders.length} rows.`,
+    pictured.length > MOST_PANES && `The best ${MOST_PANES} are shown; filter to see others.`,
     gallery.left_out &&
       `To keep the page small, ${gallery.left_out} saved results on this set were left out: ` +
         "those of lower rows and easier images. Compare fewer runs to see them.",

@@ -1,0 +1,106 @@
+import csv
+import subprocess
+import sys
+
+import pytest
+from markdown_it import MarkdownIt
+
+from dehazelab.errors import UserError
+from dehazelab.report import page
+from dehazelab.report.compare import compare
+from dehazelab.report.pictures import choose_pictures
+
+KINDS = ("hazy", "output", "clear", "error", "transmission")
+
+
+def test_its_own_page_is_refreshed_but_no_other_file(tmp_path, make_run):
+    make_run(tmp_path / "runs" / "a")
+    output = tmp_path / "résumé 1.HTML"
+    output.write_text("<!doctype html>mine")
+    with pytest.raises(UserError, match="--overwrite"):
+        compare([tmp_path / "runs"], output, overwrite=False)
+    assert output.read_text() == "<!doctype html>mine"
+    compare([tmp_path / "runs"], output, overwrite=True)
+    make_run(tmp_path / "runs" / "b", model="newcomer")
+    compare([tmp_path / "runs"], output, overwrite=False)
+    assert "newcomer" in output.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("name", "message"), [("a.pdf", r"\.csv"), ("a.html", "No runs in")])
+def test_mistakes_are_named(tmp_path, name, message):
+    with pytest.raises(UserError, match=message):
+        compare([tmp_path], tmp_path / name, overwrite=False)
+
+
+def test_unfinished_and_damaged_runs_are_listed_and_not_ranked(tmp_path, make_run, capsys):
+    make_run(tmp_path / "good")
+    make_run(tmp_path / "crashed", status="failed", error="out of\nmemory")
+    make_run(tmp_path / "killed", status="running")
+    make_run(tmp_path / "no-summary").summary_file.unlink()
+    make_run(tmp_path / "cut-summary").summary_file.write_text('{"status": "fin')
+    make_run(tmp_path / "bad-config").config_file.write_text("a: [")
+    make_run(tmp_path / "bad-scores").scores_file.write_text("image;psnr\n1;2,5\n")
+    with make_run(tmp_path / "busy", status="running").hold():
+        compare([tmp_path], tmp_path / "table.csv", overwrite=False)
+    printed = capsys.readouterr().out.partition("Not ranked")[2]
+    statuses = dict(line.split()[:2] for line in printed.splitlines() if str(tmp_path) in line)
+    damaged = dict.fromkeys(["no-summary", "cut-summary", "bad-config", "bad-scores"], "incomplete")
+    assert statuses == {"crashed": "failed", "killed": "interrupted", "busy": "running"} | damaged
+    assert "out of memory" in printed
+    with (tmp_path / "table.csv").open(encoding="utf-8") as file:
+        assert [row["runs"] for row in csv.DictReader(file)] == ["good", ""]
+
+
+@pytest.fixture
+def exported(tmp_path, make_run):
+    def export(model, suffix):
+        make_run(tmp_path / "a", [20.123456], model=model)
+        compare([tmp_path], tmp_path / f"table{suffix}", overwrite=False)
+        return (tmp_path / f"table{suffix}").read_text(encoding="utf-8")
+
+    return export
+
+
+def test_csv_keeps_every_digit_and_no_formula(exported):
+    row = next(csv.DictReader(exported("=1+1", ".csv").splitlines()))
+    assert (row["model"], row["psnr"], row["split"]) == ("'=1+1", "20.123456", "test")
+
+
+def test_markdown_renders_names_as_text(exported):
+    html = MarkdownIt().enable("table").render(exported("a|*b*\n<i>[c](d)", ".md"))
+    assert ">a|*b* &lt;i&gt;[c](d)</td>" in html
+    assert "<strong>20.12</strong>" in html
+
+
+def test_latex_sets_names_as_text(exported):
+    line = r"1 & a\_b \& 5\% \textbackslash{}input\{x\} & \textbf{20.12} & "
+    assert line in exported(r"a_b & 5% \input{x}", ".tex")
+
+
+def test_pictures_go_to_the_best_rows_and_worst_images_first(tmp_path, make_run, boards_in):
+    for n in range(6):
+        make_run(tmp_path / str(n), [25 + n, 15 + n, 20 + n], model=f"m{n}", pictures=KINDS)
+    boards = boards_in(tmp_path)
+    (whole,), everything = choose_pictures(boards, 10**9)
+    assert [scene.name for scene in whole.scenes] == ["1.png", "2.png", "0.png"]
+    assert (whole.left_out, len(everything)) == (0, 3 * (2 + 6 * 3))
+
+    (part,), _ = choose_pictures(boards, sum(map(len, everything)) // 3)
+    assert list(part.scenes[0].outputs)[:2] == ["m5", "m4"]
+    assert 0 < part.left_out == 18 - sum(len(scene.outputs) for scene in part.scenes)
+
+
+def test_the_page_keeps_to_its_size_limit(tmp_path, make_run, monkeypatch):
+    for n in range(8):
+        make_run(tmp_path / str(n), model=f"m{n}", pictures=KINDS)
+    output = tmp_path / "report.html"
+    compare([tmp_path], output, overwrite=False)
+    limit = output.stat().st_size - 100_000
+    monkeypatch.setattr(page, "SIZE_LIMIT", limit)
+    compare([tmp_path], output, overwrite=False)
+    assert limit - 50_000 < output.stat().st_size <= limit
+
+
+def test_reports_do_not_load_torch():
+    code = "import sys, dehazelab.report.compare; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
