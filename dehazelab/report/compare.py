@@ -33,16 +33,16 @@ def compare(folders: list[Path], output: Path, overwrite: bool) -> None:
 
     results, problems = read_results(runs)
     boards = leaderboards(gather(results))
-    for board in boards:
-        _print_board(board)
-    print_problems(problems)
-
+    # The file comes first: printing ends the program if it is piped to a reader that has left.
     if suffix in _PAGE_SUFFIXES:
         write_text(output, render_page(boards, results, problems))
     elif boards:
         write_text(output, EXPORTS[suffix](boards))
     else:
         raise UserError("No run has test scores yet. Write a .html page to see the curves so far.")
+    for board in boards:
+        _print_board(board)
+    print_problems(problems)
     console.err.print(f"Wrote {output}")
 
 

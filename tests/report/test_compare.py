@@ -1,10 +1,12 @@
 import csv
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 from markdown_it import MarkdownIt
 
+from dehazelab import console
 from dehazelab.errors import UserError
 from dehazelab.report import page
 from dehazelab.report.compare import compare
@@ -49,6 +51,14 @@ def test_unfinished_and_damaged_runs_are_listed_and_not_ranked(tmp_path, make_ru
     assert "out of memory" in printed
     with (tmp_path / "table.csv").open(encoding="utf-8") as file:
         assert [row["runs"] for row in csv.DictReader(file)] == ["good", ""]
+
+
+def test_the_file_is_written_even_if_nobody_reads_the_printout(tmp_path, make_run, monkeypatch):
+    make_run(tmp_path / "a")
+    monkeypatch.setattr(console, "print_table", Mock(side_effect=BrokenPipeError))
+    with pytest.raises(BrokenPipeError):
+        compare([tmp_path], tmp_path / "table.md", overwrite=False)
+    assert (tmp_path / "table.md").exists()
 
 
 @pytest.fixture
