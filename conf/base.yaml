@@ -3,6 +3,9 @@ defaults:
   - override hydra/job_logging: none
 
 hydra:
+  hydra_logging:
+    root:
+      level: WARNING  # below it, libraries report every request that they make
   output_subdir: null
   run:
     dir: .

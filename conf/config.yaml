@@ -45,7 +45,7 @@ data:
   weather:
     density: [0.3, 3.0]
     airlight: [0.45, 1.0]
-    tint: 0.4
+    tint: 0.25
     uneven: 0.2
-    clear_share: 0.25
-    remain: 0.08
+    clear_share: 0.2
+    remain: 0.06

@@ -16,7 +16,9 @@ def _task(config: DictConfig) -> None:
 
 def main() -> None:
     # Lists take the place of a multirun, and data=NAME reads as it does in training.
-    typed = [re.sub("^data=", "data.sets=", x) for x in sys.argv[1:] if x not in ("-m", "--multirun")]
+    typed = [
+        re.sub("^data=", "data.sets=", x) for x in sys.argv[1:] if x not in ("-m", "--multirun")
+    ]
     lists = ("weights", "data.sets", "metrics")
     run_hydra("evaluate", _task, [quote_paths(x, lists) for x in with_output_dir(typed)])
 

@@ -79,6 +79,8 @@ def _explain(error: Exception) -> str:
         return f"Unknown {group} '{name}'. Choose from: {', '.join(error.options)}."
     if unknown := re.match(r"Could not override '(.+?)'", message):
         return f"Unknown key '{unknown[1]}'. To list the keys, add --help."
+    if swept := re.match(r"Ambiguous value for argument '(.+)'", message):
+        return f"'{swept[1]}' has several values. Add -m to sweep them, or brackets for a list."
     return " ".join(message.splitlines()[:2])
 
 

@@ -1,13 +1,24 @@
+import importlib
+import itertools
 import os
+import sys
 from pathlib import Path
 
 import pytest
+import torch
 from hypothesis import settings
+from tiny_data import write_datasets
 
 import dehazelab  # noqa: F401  (turns telemetry off before any test imports a library)
+from dehazelab.runs import Run
 
 settings.register_profile("quick", max_examples=20, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+
+# Test processes run side by side. Commands that they start inherit the same count, and so
+# compute the same sums.
+os.environ["OMP_NUM_THREADS"] = "1"
+torch.set_num_threads(1)
 
 REAL_DATA = os.environ.pop("DEHAZELAB_DATA", None)
 
@@ -28,3 +39,64 @@ def real_data():
     if not REAL_DATA:
         pytest.skip("DEHAZELAB_DATA is not set")
     return Path(REAL_DATA).absolute()
+
+
+@pytest.fixture(scope="session")
+def tiny_root(tmp_path_factory):
+    """A small copy of every dataset, under a name that Hydra's grammar would refuse."""
+    root = tmp_path_factory.mktemp("data") / "# données (2018)"
+    write_datasets(root)
+    return root
+
+
+@pytest.fixture(scope="session")
+def quick(tiny_root):
+    """The arguments of a run that takes a moment. Later ones replace these."""
+
+    def arguments(*overrides):
+        defaults = [f"data.root={tiny_root}", "steps=4", "batch_size=2", "val_every=2"]
+        defaults += ["data.crop=[32,32]", "data.val_images=2", "logger=none"]
+        by_key = {x.partition("=")[0]: x for x in (*defaults, *map(str, overrides))}
+        return list(by_key.values())
+
+    return arguments
+
+
+@pytest.fixture
+def command(monkeypatch, tmp_path):
+    """Runs ``python -m dehazelab.NAME`` in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+        importlib.import_module(f"dehazelab.{name}").main()
+
+    return run
+
+
+@pytest.fixture
+def train(command, quick, tmp_path):
+    """Trains a quick run, and returns it."""
+    numbers = itertools.count()
+
+    def run(*overrides):
+        folder = tmp_path / f"run{next(numbers)}"
+        command("train", *quick(f"output_dir={folder}", *overrides))
+        return Run(folder)
+
+    return run
+
+
+@pytest.fixture
+def refusal(capsys):
+    """Checks that a call ends the program as a user's mistake does, and returns the message."""
+
+    def check(call, *arguments):
+        with pytest.raises(SystemExit) as stop:
+            call(*arguments)
+        assert stop.value.code not in (0, None)
+        message = capsys.readouterr().err.rpartition("Error: ")
+        assert message[1] and len(message[2].splitlines()) <= 2
+        return message[2]
+
+    return check

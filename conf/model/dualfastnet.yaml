@@ -5,3 +5,7 @@ defaults:
 model:
   name: dualfastnet
   pretrained: true
+
+batch_size: 4
+data:
+  crop: [192, 192]

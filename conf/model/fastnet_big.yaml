@@ -5,3 +5,7 @@ defaults:
 model:
   name: fastnet_big
   pretrained: true
+
+batch_size: 4
+data:
+  crop: [192, 192]

@@ -5,3 +5,7 @@ defaults:
 model:
   name: fastnet_small
   pretrained: true
+
+batch_size: 4
+data:
+  crop: [192, 192]

@@ -7,11 +7,10 @@ model:
   name: gainnet
   side: 256
   widths: [16, 32, 48, 64, 96]
-  pivot: airlight
 
 optimizer:
-  name: adamw
-  lr: 2.0e-3
+  name: muon
+  lr: 3.0e-3
   betas: [0.9, 0.98]
   weight_decay: 0.02
   clip: 0.5

@@ -41,7 +41,9 @@ def _plain_steps(plan: Plan) -> Iterator[None]:
     computes the guide of its crop at full size."""
     data, task, size = plan.data, plan.tasks[0], plan.config["batch_size"]
     pyramid = Pyramid(tuple(plan.recipe.sides), guide=None, with_depth=False)
-    sets = {name: [Prepared(e, pyramid, None) for e in found] for name, found in data.examples.items()}
+    sets = {
+        name: [Prepared(e, pyramid, None) for e in found] for name, found in data.examples.items()
+    }
     guided = {"guide"} if plan.schedule.targets - {"clear"} else set()
     collate = Collate(guided, Guide(plan.schedule.guide, shrink=1))
     batches = TrainingBatches(sets, plan.recipe, collate, plan.config["seed"])

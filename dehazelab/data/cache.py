@@ -16,7 +16,7 @@ from dehazelab.data.example import Example
 from dehazelab.data.guide import Guide, is_haze_free, recover_depth
 from dehazelab.storage import atomic_path, cache_folder
 
-VERSION = 1
+VERSION = 2
 """Raise it with any change to what an entry holds, the priors' maps included."""
 
 Layers = dict[str, np.ndarray]

@@ -32,7 +32,9 @@ def _thumbnail(image: Tensor) -> Tensor:
 
 def is_haze_free(clear: Tensor) -> bool:
     """Whether most of an image has shadows. Many a dataset's "clear" photographs are smoggy."""
-    return bool(erode(_thumbnail(clear).amin(1, keepdim=True), 9).quantile(0.4) < 0.16)
+    small = _thumbnail(clear)
+    dark = erode(small.amin(1, keepdim=True), 9)
+    return bool(dark.quantile(0.35) < 0.17 * small.amax(1).quantile(0.97))
 
 
 def recover_depth(hazy: Tensor, clear: Tensor, airlight: Tensor | None) -> Tensor:

@@ -52,10 +52,9 @@ class HazeData(LightningDataModule):
         root = Path(recipe.root) if recipe.root else None
         listed = {
             split: {
-                name: catalog.examples(name, split, root, recipe.location(name))
-                for name in recipe.datasets
+                name: catalog.examples(name, split, root, recipe.location(name)) for name in names
             }
-            for split in ("train", "val")
+            for split, names in (("train", recipe.datasets), ("val", recipe.tested))
         }
         self.examples = listed["train"]
         paired = any(example.paired for found in self.examples.values() for example in found)
@@ -116,7 +115,9 @@ class HazeData(LightningDataModule):
         return DataLoader(
             self.batches,
             batch_size=None,
-            sampler=[range(step * size + rank, (step + 1) * size, processes) for step in self.steps],
+            sampler=[
+                range(step * size + rank, (step + 1) * size, processes) for step in self.steps
+            ],
             num_workers=min(torch.get_num_threads() // 2, 8) if workers is None else workers,
             worker_init_fn=_single_threaded,
             pin_memory=self.trainer.strategy.root_device.type == "cuda",

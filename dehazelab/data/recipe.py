@@ -47,6 +47,11 @@ class Recipe:
     def datasets(self) -> list[str]:
         return [name for name, weight in self.weights.items() if weight > 0]
 
+    @property
+    def tested(self) -> list[str]:
+        """The datasets that also have a validation and a test split."""
+        return [name for name in self.datasets if name != "unpaired"]
+
     def location(self, dataset: str) -> Path | None:
         path = self.unpaired_path if dataset == "unpaired" else self.path
         return Path(path) if path else None

@@ -21,6 +21,9 @@ Batch = dict[str, Tensor]
 """``hazy``, ``clear``, ``paired`` and the targets that were asked for. Images and maps are
 N×C×H×W uint8, the airlight N×3×1×1. ``clear`` means nothing where ``paired`` is false."""
 
+_TRIES_FOR_DEPTH = 10
+"""Only a pair whose clear image is really free of haze has a depth map."""
+
 
 def _sample(layers: Layers, haze: Haze | Weather | None, rng: np.random.Generator) -> Batch:
     """One sample's tensors, with ``haze`` in place of any that was photographed."""
@@ -86,11 +89,16 @@ class TrainingBatches(Dataset[Batch | UserError]):
     def sample(self, position: int) -> Batch:
         recipe, rng = self.recipe, np.random.default_rng([self.seed, position])
         name = list(self.sets)[rng.choice(len(self.sets), p=self.shares)]
-        prepared = self.sets[name][rng.integers(len(self.sets[name]))]
-        layers = _cover(prepared.read(int(rng.integers(len(recipe.sides)))), recipe.crop)
+        rehaze = rng.random() < recipe.rehaze.get(name, 0)
+        for _ in range(_TRIES_FOR_DEPTH if rehaze else 1):
+            prepared = self.sets[name][rng.integers(len(self.sets[name]))]
+            layers = prepared.read(int(rng.integers(len(recipe.sides))))
+            if "depth" in layers:
+                break
         haze: Haze | Weather | None = None if "hazy" in layers else recipe.haze
-        if rng.random() < recipe.rehaze.get(name, 0) and "depth" in layers:
+        if rehaze and "depth" in layers:
             haze = recipe.weather
+        layers = _cover(layers, recipe.crop)
         unused = ("hazy", "guide", "transmission") if haze else ("depth",)
         layers = self.augment({k: x for k, x in layers.items() if k not in unused}, rng)
         sample = _sample(layers, haze, rng)
@@ -115,5 +123,5 @@ class ValidationImages(Dataset[Batch]):
 
     def __getitem__(self, index: int) -> Batch:
         prepared = self.examples[index]
-        rng = fixed_rng(prepared.example.origin)
+        rng = fixed_rng(prepared.example.name)
         return self.collate([_sample(prepared.read(0), self.haze, rng)])

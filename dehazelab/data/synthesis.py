@@ -12,6 +12,8 @@ from dehazelab.haze import add_haze, transmission_through
 from dehazelab.network import enlarge
 from dehazelab.settings import require
 
+_YELLOW = torch.tensor([0.6, 0.2, -1.0]).view(3, 1, 1)
+
 
 class Hazed(NamedTuple):
     hazy: Tensor
@@ -60,26 +62,38 @@ class Weather:
     recovered, and a model that is asked for it paints the average of all skies: mud."""
 
     def draw(self, clear: Tensor, depth: Tensor, rng: np.random.Generator) -> Hazed:
-        def normal(*shape: int) -> Tensor:
-            return torch.from_numpy(rng.standard_normal(shape, np.float32))
-
+        # Another camera's exposure, white balance and tone curve: few scenes must stand for many.
+        exposure = torch.exp(0.12 * _normal(rng, 1) + 0.04 * _normal(rng, 3, 1, 1))
+        clear = torch.lerp(clear, clear * clear, rng.uniform(-0.4, 0.4)).mul_(exposure).clamp_(0, 1)
         if rng.random() < self.clear_share:
             return Hazed(clear, clear, torch.ones_like(depth), torch.ones(3, 1, 1))
-        nearest = 0.6 * rng.random() ** 2
-        patches = torch.exp(self.uneven * enlarge(normal(1, 1, 4, 4), depth)[0])
-        optical = (nearest + (1 - nearest) * depth ** rng.uniform(0.7, 1.8)) * patches
-        optical *= rng.uniform(*self.density)
-
-        yellow = torch.tensor([0.6, 0.2, -1.0]).view(3, 1, 1)
-        colour = torch.exp(self.tint * rng.random() ** 2 * (normal(1) * yellow + normal(3, 1, 1) / 5))
-        airlight = rng.uniform(*self.airlight) * colour / colour.max()
+        optical = self._optical_depth(depth, rng)
+        cast = _normal(rng, 1) * _YELLOW + _normal(rng, 3, 1, 1) / 5
+        colour = torch.exp(self.tint * rng.random() * (cast - cast.max()))
+        airlight = rng.uniform(*self.airlight) * colour
         # Under haze the scene is lit by the haze, so it takes on its colour and is no brighter.
         # That light stays in the target: dehazing should not change a photograph's hue.
-        lit = clear * torch.lerp(torch.ones(1), airlight, min(float(optical.mean()), 1) * 0.6)
+        overcast = min(2 * float(optical.mean()), 1)
+        lit = clear * colour ** (0.35 * overcast)
+        lit /= 1 + lit * (0.8 * overcast * (1 / airlight - 1))
         transmission = transmission_through(optical, 1)
-        kept = self.remain * optical * (1 + optical / 2)
-        target = add_haze(lit, transmission_through(kept.minimum(optical), 1), airlight)
+        kept = torch.minimum(self.remain * optical * (1 + optical / 2), optical)
+        target = add_haze(lit, transmission_through(kept, 1), airlight)
         return Hazed(add_haze(lit, transmission, airlight), target, transmission, airlight)
+
+    def _optical_depth(self, depth: Tensor, rng: np.random.Generator) -> Tensor:
+        # Outdoors the ground recedes upwards, and the foreground is often quite clear.
+        ground = torch.linspace(1, 0, depth.shape[1])[:, None]
+        depth = torch.lerp(depth, ground, rng.random() ** 2)
+        depth = (depth - depth.min()) / (depth.max() - depth.min() + 1e-6)
+        nearest = max(rng.uniform(-0.5, 0.6), 0)
+        patches = enlarge(_normal(rng, 1, 1, 4, 4).mul(self.uneven).exp(), depth)[0]
+        spread = nearest + (1 - nearest) * depth ** rng.uniform(0.7, 2.5)
+        return rng.uniform(*self.density) * spread * patches
+
+
+def _normal(rng: np.random.Generator, *shape: int) -> Tensor:
+    return torch.from_numpy(rng.standard_normal(shape, np.float32))
 
 
 def fixed_rng(name: str, draw: int = 0) -> np.random.Generator:

@@ -33,7 +33,7 @@ def cases(test_set: TestSet, haze: Haze) -> Iterator[Case]:
         assert frames.clear is not None and frames.depth is not None
         clear, depth = to_unit(to_planes(frames.clear)), to_planes(frames.depth)
         for draw in range(haze.draws):
-            hazed = haze.draw(clear, depth, fixed_rng(example.origin, draw))
+            hazed = haze.draw(clear, depth, fixed_rng(example.name, draw))
             name = f"{example.name}_{draw + 1}" if haze.draws > 1 else example.name
             transmission = hazed.transmission[0].numpy()
             yield Case(name, example.origin, to_array(hazed.hazy), frames.clear, transmission)

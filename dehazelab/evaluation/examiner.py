@@ -64,7 +64,9 @@ class Examiner:
         spaced = set(np.linspace(0, count - 1, _SPACED).round())
         worst: list[tuple[float, str, Pictures]] = []
         results, rows, seen, fingerprint = [], [], 0, hashlib.sha256()
-        for index, case in enumerate(progress(cases(test_set, self.haze), f"Testing {name}", count)):
+        for index, case in enumerate(
+            progress(cases(test_set, self.haze), f"Testing {name}", count)
+        ):
             output, transmission = self._dehaze(weights.network, case)
             scores = self._score(case, output, transmission)
             results.append(scores)

@@ -23,7 +23,10 @@ def evaluate(config: dict[str, Any]) -> None:
     root, path = data_root(data["root"]), Path(str(data["path"])) if data["path"] else None
     examiner = Examiner(
         # A user's own folder is scored whole, unless a split of it is named.
-        [catalog.test_set("folder:all" if n == "folder" else n, root, path) for n in as_list(data["sets"])],
+        [
+            catalog.test_set("folder:all" if n == "folder" else n, root, path)
+            for n in as_list(data["sets"])
+        ],
         parse(Haze, data["haze"], "data.haze"),
         Scorer(as_list(config["metrics"]), root),
         choose_device(config["device"]),

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from dehazelab.data.arrays import shrink
 from dehazelab.evaluation.cases import Case
-from dehazelab.images import write_rgb
+from dehazelab.storage import atomic_path
 
 LONGEST_SIDE = 640
 LARGEST_ERROR = 0.25
@@ -33,4 +34,5 @@ def make_pictures(case: Case, output: np.ndarray, transmission: np.ndarray | Non
 
 def save_pictures(folder: Path, pictures: Pictures) -> None:
     for kind, picture in pictures.items():
-        write_rgb(folder / f"{kind}.jpg", np.ascontiguousarray(picture))
+        with atomic_path(folder / f"{kind}.jpg") as partial:
+            Image.fromarray(picture).save(partial, quality=80)  # a report embeds hundreds

@@ -50,7 +50,9 @@ def export(model: str, output: Path, precision: str, images: Path | None, overwr
         raise UserError(f"'{model}' is a prior, and only networks are exported.")
     if precision == "int8" and images is None:
         raise UserError("int8 is calibrated on your own hazy images. Add --images FOLDER.")
-    batches = [to_batch(rgb).numpy() for rgb in (_own_images(images) if images else _built_in_images())]
+    batches = [
+        to_batch(rgb).numpy() for rgb in (_own_images(images) if images else _built_in_images())
+    ]
     from dehazelab.inference import onnx_graph  # an extra
 
     graph = onnx_graph.to_onnx(network)

@@ -19,7 +19,9 @@ try:
     import onnxruntime
     import onnxscript  # noqa: F401  (torch's exporter needs it)
 except ImportError as error:
-    raise UserError("ONNX needs an extra. In dehazelab's folder: pip install '.[export]'") from error
+    raise UserError(
+        "ONNX needs an extra. In dehazelab's folder: pip install '.[export]'"
+    ) from error
 
 INPUT, OUTPUT = "hazy", "clear"
 

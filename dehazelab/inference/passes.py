@@ -74,7 +74,11 @@ def _conv_pool(
         for output in range(3):
             total.fill(0)
             for c in range(3):
-                above, here, below = planes[(y - 1) % 3, c], planes[y % 3, c], planes[(y + 1) % 3, c]
+                above, here, below = (
+                    planes[(y - 1) % 3, c],
+                    planes[y % 3, c],
+                    planes[(y + 1) % 3, c],
+                )
                 _add_filtered(total, above, here, below, weight[output, c])
             best = highest[output]
             for x in range(width):
@@ -174,7 +178,11 @@ def _apply_gains(
 @_compiled
 def _neighbours(size: int, small: int) -> tuple[ndarray, ndarray, ndarray]:
     """For bilinear enlargement: the samples on either side of each pixel, and the second's share."""
-    before, after, share = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, float32)
+    before, after, share = (
+        np.empty(size, np.int32),
+        np.empty(size, np.int32),
+        np.empty(size, float32),
+    )
     for i in range(size):
         position = max((i + 0.5) * small / size - 0.5, 0.0)
         before[i], after[i] = int(position), min(int(position) + 1, small - 1)

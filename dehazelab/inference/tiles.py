@@ -14,7 +14,9 @@ _GLOBAL_MARGIN, _GLOBAL_FADE = 32, 384
 """A global network treats each tile differently, so its tiles fade into each other slowly."""
 
 
-def _spans(size: int, tile: int, multiple: int, margin: int, fade: int) -> list[tuple[slice, np.ndarray]]:
+def _spans(
+    size: int, tile: int, multiple: int, margin: int, fade: int
+) -> list[tuple[slice, np.ndarray]]:
     """Evenly spread tiles along one axis, each with its weights, which sum to 1 over the tiles."""
     if size <= tile:
         return [(slice(0, size), np.ones(size, np.float32))]
@@ -25,7 +27,9 @@ def _spans(size: int, tile: int, multiple: int, margin: int, fade: int) -> list[
     for start in range(0, size - overlap, stride):
         span = slice(start, min(start + stride + overlap, size))
         ramp = (np.arange(span.stop - start, dtype=np.float32) + 0.5 - margin).clip(0, fade) / fade
-        weights = np.ones_like(ramp) * (ramp if start else 1) * (ramp[::-1] if span.stop < size else 1)
+        weights = (
+            np.ones_like(ramp) * (ramp if start else 1) * (ramp[::-1] if span.stop < size else 1)
+        )
         total[span] += weights
         spans.append((span, weights))
     return [(span, weights / total[span]) for span, weights in spans]

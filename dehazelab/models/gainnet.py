@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from dehazelab.errors import UserError
 from dehazelab.models.reducers import Thumbnail
 from dehazelab.models.registry import register
 from dehazelab.network import AffineNetwork, Gains
@@ -60,11 +61,11 @@ class Ascent(nn.Module):
 class GainNet(AffineNetwork):
     outputs = ("image", "transmission")
 
-    def __init__(
-        self, side: int = 256, widths: Sequence[int] = (16, 32, 48, 64, 96), pivot: str = "airlight"
-    ) -> None:
+    def __init__(self, side: int = 256, widths: Sequence[int] = (16, 32, 48, 64, 96)) -> None:
         super().__init__()
-        self.pivot = pivot
+        grid = CELL * 2 ** (len(widths) - 1)
+        if side < grid or side % grid:
+            raise UserError(f"With {len(widths)} widths, model.side must be a multiple of {grid}.")
         self.reduce = Thumbnail(side)
         self.stem = nn.Sequential(nn.Conv2d(12, widths[0], 1), Residual(widths[0]))
         self.descents = nn.ModuleList(
@@ -93,7 +94,9 @@ class GainNet(AffineNetwork):
             x = ascent(x, skips.pop(), scene)
         density, balance, shift, vote = self.head(x).float().split([1, 3, 3, 1], 1)
         gain = torch.exp(3 * torch.tanh((density + 0.25 * balance) / 3))
+        # The airlight is a mean of the cells' colours, weighted by their votes.
         votes = (4 * vote).flatten(2).softmax(2).view_as(vote)
         airlight = (votes * mean).sum((2, 3), keepdim=True) + 0.25 * self.tint(scene).float()
-        pivot = airlight if self.pivot == "airlight" else mean
-        return Gains(gain, (1 - gain) * pivot + (0.1 if self.pivot == "airlight" else 0.3) * shift)
+        # Stretching about the airlight leaves the sky as it is whatever the gain, so a gain that
+        # spills over a skyline draws no halo. The shift mends what that model cannot.
+        return Gains(gain, (1 - gain) * airlight + 0.1 * shift)

@@ -89,7 +89,9 @@ def run_command(arguments: list[str]) -> dict[Run, bool]:
     arguments = [quote_paths(argument) for argument in with_output_dir(arguments)]
     if "hydra/sweeper=optuna" in arguments:
         # The plugin minimises unless told otherwise, and a job's value is its PSNR.
-        arguments.insert(arguments.index("hydra/sweeper=optuna"), "hydra.sweeper.direction=maximize")
+        arguments.insert(
+            arguments.index("hydra/sweeper=optuna"), "hydra.sweeper.direction=maximize"
+        )
     _offer_added_models()
     command = Command(arguments)
     run_hydra("config", command, arguments)

@@ -40,7 +40,7 @@ class Job:
         self.plan = Plan(config, Progress.load(run.checkpoint_file))
         recipe = self.plan.recipe
         root = Path(recipe.root) if recipe.root else None
-        names = [name for name in recipe.datasets if name != "unpaired"] + recipe.tests
+        names = recipe.tested + recipe.tests
         test_sets = [catalog.test_set(n, root, recipe.location(n)) for n in dict.fromkeys(names)]
         scorer = Scorer(as_list(config["metrics"]), root)
         self.examiner = Examiner(test_sets, recipe.haze, scorer, self.plan.device)
@@ -72,7 +72,9 @@ class Job:
             write_text(run.curves_file, to_csv(progress.rows))
             summary.stages, summary.train_seconds = progress.stages, progress.seconds
             best = progress.best_row
-            summary.val = {k.removeprefix("val/"): v for k, v in best.items() if k.startswith("val/")}
+            summary.val = {
+                k.removeprefix("val/"): v for k, v in best.items() if k.startswith("val/")
+            }
             plan.weights.save(run.weights_file)
             self.examiner.examine(plan.weights, run, summary)
             own = {name for name in summary.test if name.partition(":")[0] in _OWN_DATA}

@@ -47,7 +47,9 @@ class Muon(torch.optim.AdamW):
                 momentum = state["momentum"].lerp_(p.grad, 1 - group["betas"][0])
                 update = orthogonalise(p.grad.lerp(momentum, group["betas"][0]).flatten(1))
                 p.mul_(1 - group["lr"] * group["weight_decay"])
-                p.sub_(update.reshape(p.shape), alpha=0.2 * group["lr"] * math.sqrt(max(update.shape)))
+                p.sub_(
+                    update.reshape(p.shape), alpha=0.2 * group["lr"] * math.sqrt(max(update.shape))
+                )
                 p.grad = None  # so that AdamW passes it over
         super().step()
         return loss

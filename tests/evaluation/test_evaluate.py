@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from dehazelab.data import catalog
+from dehazelab.images import read_rgb
+from dehazelab.runs import Run, find_runs, read_csv
+
+
+@pytest.fixture
+def evaluate(command, tiny_root, tmp_path):
+    def run(*arguments):
+        command("evaluate", f"data.root={tiny_root}", "output_dir=scored", *arguments)
+        return find_runs([tmp_path / "scored"])
+
+    return run
+
+
+def test_a_runs_weights_score_as_they_did_in_its_own_test(train, evaluate):
+    trained = train("data=nyu")
+    (run,) = evaluate(f"weights={trained.folder}", "data=nyu")
+    ours, own = run.read_summary(), trained.read_summary()
+    assert ours.test_sets == own.test_sets
+    assert ours.test["nyu"] == pytest.approx(own.test["nyu"], abs=1e-4)
+
+
+def test_several_weights_on_several_sets(evaluate, capsys):
+    runs = evaluate("weights=dcp,constant", "data=[ntire18val-10,Internet-48]")
+    for run in runs:
+        summary = run.read_summary()
+        assert set(summary.test["NTIRE18Val-10"]) >= {"psnr", "ssim"}
+        assert set(summary.test["Internet-48"]) == {"average_gradient", "entropy", "variance"}
+    assert [run.read_summary().model for run in runs] == ["constant", "dcp"]
+    assert "hazy" in capsys.readouterr().out
+
+
+def test_saved_images_are_the_ones_that_were_scored(evaluate, tiny_root):
+    (run,) = evaluate("weights=constant", "data=ohaze", "save_images=true")
+    for example, row in zip(
+        catalog.examples("ohaze", "test", tiny_root), read_csv(run.scores_file), strict=True
+    ):
+        frames, output = (
+            example.read(),
+            read_rgb(run.folder / "images/ohaze" / f"{row['image']}.png"),
+        )
+        assert np.abs(output - ((frames.hazy - 255.0) / 0.7 + 255).clip(0)).max() <= 0.501
+        error = np.mean((output / 255 - frames.clear / 255) ** 2)
+        assert float(row["psnr"]) == pytest.approx(-10 * np.log10(error))
+
+
+def test_the_transmissions_error_is_given_where_the_true_one_is_known(evaluate, tiny_root):
+    (run,) = evaluate("weights=constant", "data=nyu_h5,ohaze")
+    true = [
+        example.read().transmission for example in catalog.examples("nyu_h5", "test", tiny_root)
+    ]
+    scores = run.read_summary().test
+    assert scores["nyu_h5"]["transmission_mae"] == pytest.approx(
+        np.abs(np.array(true) - 0.7).mean()
+    )
+    assert "transmission_mae" not in scores["ohaze"]
+
+
+def test_it_warns_of_images_that_the_weights_were_trained_on(train, evaluate, capsys):
+    (run,) = evaluate(f"weights={train('data=ohaze').folder}", "data=NTIRE18Train-60,ohaze")
+    assert [facts["seen"] for facts in run.read_summary().test_sets.values()] == [35, 0]
+    assert "trained on 35 of" in capsys.readouterr().err
+
+
+def test_other_haze_is_another_test_set(command, evaluate, tiny_root, tmp_path):
+    (first,) = evaluate("weights=constant", "data=nyu")
+    other = "data.haze.beta=[1,1.2]", f"data.root={tiny_root}", "output_dir=other"
+    command("evaluate", "weights=constant", "data=nyu", *other)
+    prints = {
+        r.read_summary().test_sets["nyu"]["fingerprint"] for r in (first, Run(tmp_path / "other"))
+    }
+    assert len(prints) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [(["data=ohaze"], "weights="), (["weights=dcp"], "data="), (["weights=dcp", "data=x1"], "x1")],
+)
+def test_what_is_missing_is_named(evaluate, refusal, arguments, named):
+    assert named in refusal(evaluate, *arguments)

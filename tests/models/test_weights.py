@@ -1,0 +1,38 @@
+import pytest
+import torch
+from networks import lively
+from safetensors.torch import save_file
+
+from dehazelab.errors import UserError
+from dehazelab.models.weights import Weights
+
+
+def test_a_file_rebuilds_its_network_and_keeps_its_record(tmp_path):
+    arguments, trained_on = {"activation": "relu", "resample": False}, {"ohaze": ["ohaze/01"]}
+    network, image = lively("tglnet", **arguments), torch.rand(1, 3, 9, 9)
+    Weights(network, "tglnet", arguments, trained_on).save(tmp_path / "w")
+    loaded = Weights.load(tmp_path / "w")
+    assert torch.equal(loaded.network(image).image, network(image).image)
+    assert loaded.trained_on == trained_on
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"model": "os:system"}, "Unknown model"),
+        ({"model": "tglnet"}, "do not fit"),
+        ({"format_version": "2"}, "newer"),
+        ({"arguments": "{"}, "damaged"),
+    ],
+)
+def test_a_file_that_does_not_fit_is_refused(tmp_path, changes, message):
+    metadata = {"format_version": "1", "model": "aodnet", "arguments": "{}", "trained_on": "{}"}
+    save_file(lively("aodnet").state_dict(), tmp_path / "w", metadata | changes)
+    with pytest.raises(UserError, match=message):
+        Weights.load(tmp_path / "w")
+
+
+def test_another_kind_of_file_is_named(tmp_path):
+    torch.save({}, tmp_path / "model.pt")
+    with pytest.raises(UserError, match=r"model\.pt"):
+        Weights.load(tmp_path / "model.pt")

@@ -1,0 +1,144 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from networks import MODELS, hazy_photo
+from safetensors.torch import load_file
+from skimage.metrics import peak_signal_noise_ratio, structural_similarity
+
+import dehazelab
+from dehazelab.data import catalog
+from dehazelab.launch import CONF
+from dehazelab.models.weights import Weights
+from dehazelab.runs import find_runs, read_csv
+
+
+def same_weights(first, second):
+    a, b = load_file(first.weights_file), load_file(second.weights_file)
+    return all(torch.equal(a[name], b[name]) for name in a)
+
+
+def test_a_run_writes_its_folder_and_ends_with_scores_and_weights(train, capsys):
+    run = train()
+    summary = json.loads(run.summary_file.read_text())
+    assert (summary["status"], summary["model"], summary["data"]) == ("finished", "tglnet", "mix")
+    assert list(summary["test"]) == ["nyu", "ntire18", "NTIRE18Val-10"]
+    assert list(summary["baselines"]) == ["hazy", "constant"]
+    assert [float(row["step"]) for row in read_csv(run.curves_file)] == [2, 4]
+    assert float(read_csv(run.curves_file)[0]["val/transmission_spread"]) > 0
+    scene = next(run.sample_folder("nyu", "").iterdir())
+    assert {f.stem for f in scene.iterdir()} == {"hazy", "output", "clear", "error", "transmission"}
+    printed = capsys.readouterr().out
+    assert f"{summary['test']['nyu']['psnr']:.4f}" in printed
+    assert printed.endswith(f"Weights: {run.weights_file}\n")
+
+
+def test_scores_are_scikit_images_on_what_the_saved_weights_give(train, tiny_root):
+    run = train("data=ohaze", "optimizer.average=0.9", "steps=12", "optimizer.lr=0.02")
+    dehazer, rows = dehazelab.load(run.folder, engine="torch"), read_csv(run.scores_file)
+    for example, row in zip(catalog.examples("ohaze", "test", tiny_root), rows, strict=True):
+        frames = example.read()
+        pair = frames.clear, dehazer(frames.hazy)
+        window = {"gaussian_weights": True, "sigma": 1.5, "use_sample_covariance": False}
+        ssim = structural_similarity(*pair, channel_axis=2, **window)
+        assert float(row["psnr"]) == pytest.approx(peak_signal_noise_ratio(*pair), abs=1e-3)
+        assert float(row["ssim"]) == pytest.approx(ssim, abs=1e-4)
+    mean = np.mean([float(row["psnr"]) for row in rows])
+    assert run.read_summary().test["ohaze"]["psnr"] == pytest.approx(mean)
+
+
+def test_the_seed_decides_the_weights_and_the_number_of_workers_does_not(train):
+    alone = train("data.workers=0")
+    assert same_weights(alone, train("data.workers=2"))
+    assert not same_weights(alone, train("seed=1"))
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_every_model_trains_and_loads(train, model):
+    run = train(f"model={model}", "++model.pretrained=false", "data=ohaze", "data.val_images=1")
+    assert dehazelab.load(run.folder, engine="torch")(hazy_photo(9, 9)).shape == (9, 9, 3)
+
+
+@pytest.mark.parametrize("data", sorted(file.stem for file in CONF.glob("data/*.yaml")))
+def test_every_dataset_trains_with_every_kind_of_target(train, tiny_root, data):
+    terms = [f"{{loss:l1,output:transmission,target:{t}}}" for t in ("transmission", "guide")]
+    stages = f"schedule.stages=[{{name:all,losses:[{','.join(terms)},{{loss:mse}}]}}]"
+    summary = train(f"data={data}", f"data.path={tiny_root / 'own'}", stages).read_summary()
+    assert summary.status == "finished"
+    assert all(np.isfinite(scores["psnr"]) for scores in summary.test.values())
+
+
+@pytest.mark.parametrize(
+    "switch",
+    [
+        "schedule.alpha=0",
+        "schedule.guide=dcp",
+        "model.activation=relu",
+        "model.resample=false",
+        "data.weights.ntire18=0",
+        "trainer.precision=bf16-mixed",
+    ],
+)
+def test_each_switch_changes_what_is_learned(train, switch):
+    shared = "batch_size=4", "data.tests=[]", "trainer.precision=32-true"
+    assert not same_weights(train(*shared), train(*shared, switch))
+
+
+def test_without_a_data_root_the_sample_is_used_and_named(command, tmp_path, capsys):
+    command("train", "steps=2", "batch_size=2", "data.val_images=1", "logger=none")
+    (run,) = find_runs([tmp_path / "outputs"])
+    summary = run.read_summary()
+    assert [summary.data] == list(summary.test) == summary.trained_on == ["sample"]
+    assert "built-in sample" in capsys.readouterr().err
+
+
+def test_fine_tuning_starts_from_the_weights_and_inherits_their_record(train):
+    first = train("data=nyu", "seed=5")
+    second = train("data=ohaze", f"init={first.folder}", "optimizer.lr=0")
+    assert same_weights(first, second)
+    assert list(Weights.load(second.weights_file).trained_on) == ["nyu", "ohaze"]
+
+
+def test_an_existing_run_is_never_overwritten(train, refusal):
+    run = train("data=ohaze")
+    before = {file: file.read_bytes() for file in run.folder.rglob("*") if file.is_file()}
+    assert "resume=" in refusal(train, f"output_dir={run.folder}")
+    assert before == {file: file.read_bytes() for file in run.folder.rglob("*") if file.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("mistake", "named"),
+    [
+        ("model=tgl", "Unknown model 'tgl'"),
+        ("stepz=3", "stepz"),
+        ("steps=0", "steps"),
+        ("optimizer.lr=fast", "optimizer.lr"),
+        ("+data.crops=3", "crops"),
+        ("metrics=[psnr,sharpness]", "sharpness"),
+        ("data.root=/no/such/place", "dehazelab data download nyu"),
+        ("schedule=stagewise", "airlight"),
+        ("+trainer.max_epochs=1", "steps="),
+        ("init=nowhere", "nowhere"),
+        ("seed=0,1", "Add -m"),
+    ],
+)
+def test_a_mistake_is_named_and_leaves_no_folder(train, refusal, tmp_path, mistake, named):
+    assert named in refusal(train, mistake)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("damage", ["corrupt", "unpaired"])
+def test_a_bad_file_is_named(train, refusal, tiny_root, tmp_path, damage):
+    shutil.copytree(tiny_root / "NH-HAZE", tmp_path / "root" / "NH-HAZE")
+    file = tmp_path / "root" / "NH-HAZE" / "07_GT.png"
+    file.write_bytes(file.read_bytes()[:200]) if damage == "corrupt" else file.unlink()
+    assert "07_" in refusal(train, "data=nh_haze", f"data.root={tmp_path / 'root'}")
+
+
+def test_a_loss_that_turns_nan_fails_the_run(train, refusal, tmp_path):
+    assert "optimizer.lr" in refusal(train, "optimizer.lr=1e30")
+    (run,) = find_runs([tmp_path])
+    assert run.read_summary().status == "failed"
+    assert not run.weights_file.exists()

@@ -1,0 +1,121 @@
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.torch import load_file
+
+from dehazelab.errors import UserError
+from dehazelab.launch import CONF
+from dehazelab.network import Prediction
+from dehazelab.runs import read_csv
+from dehazelab.training import losses
+from dehazelab.training.muon import orthogonalise
+from dehazelab.training.rounds import Rounds
+from dehazelab.training.schedule import Schedule, Stage, Term
+
+DUAL = "model=dualfastnet", "model.pretrained=false", "data=ohaze", "data.val_images=1"
+
+
+@pytest.fixture
+def stages_seen(monkeypatch):
+    """For each stage: the weights at its start and end, and its optimiser's state at the start."""
+    seen = []
+
+    def weights(task):
+        return {name: x.clone() for name, x in task.network.state_dict().items()}
+
+    def start(self, trainer, task):
+        seen.append({"start": weights(task), "state": dict(trainer.optimizers[0].state)})
+
+    monkeypatch.setattr(Rounds, "on_train_start", start)
+    monkeypatch.setattr(Rounds, "on_train_end", lambda _, __, t: seen[-1].update(end=weights(t)))
+    return seen
+
+
+def test_each_stage_changes_only_its_own_parts(train, stages_seen):
+    train(*DUAL, "steps=8", "optimizer.average=0.9")
+    changed = [
+        {k.partition(".")[0] for k, x in stage["start"].items() if not x.equal(stage["end"][k])}
+        for stage in stages_seen
+    ]
+    parts = ["airlight", "transmission", "refiner"]
+    assert changed == [*({part} for part in parts), set(parts)]
+
+
+def test_a_stage_stops_early_and_the_next_starts_afresh_from_its_best(train, stages_seen):
+    # Learning the airlight as if it were the clear image makes every validation worse.
+    worse = "{name:worse,losses:[{loss:mse,target:airlight}],watch:psnr,patience:2}"
+    still = "{name:still,losses:[{loss:mse}],optimizer:{lr:0},patience:1}"
+    run = train("model=aodnet", "data=ohaze", "steps=40", f"schedule.stages=[{worse},{still}]")
+    steps = [(s["first_step"], s["best_step"], s["last_step"]) for s in run.read_summary().stages]
+    assert steps == [(0, 2, 6), (6, 8, 10)]
+    psnr = [row["val/psnr"] for row in read_csv(run.curves_file)]
+    assert psnr[0] == psnr[3] != psnr[2]
+    assert stages_seen[1]["state"] == {}
+
+
+@pytest.mark.parametrize("name", sorted(file.stem for file in CONF.glob("schedule/*.yaml")))
+def test_every_schedule_runs(train, monkeypatch, name):
+    monkeypatch.setattr(losses, "load_published", lambda *_: None)  # VGG-16 is 553 MB
+    model = DUAL if name in ("stagewise", "mse_x4") else ("data=ohaze",)
+    run = train(*model, f"schedule={name}")
+    stages = [stage["name"] for stage in run.read_config()["schedule"]["stages"]]
+    assert list(dict.fromkeys(row["stage"] for row in read_csv(run.curves_file))) == stages
+
+
+def test_a_users_own_schedule_needs_only_yaml(command, quick, tmp_path):
+    (tmp_path / "conf" / "schedule").mkdir(parents=True)
+    (tmp_path / "conf" / "schedule" / "mine.yaml").write_text(
+        "name: mine\nstages:\n  - name: both\n    losses: [{loss: l1}, {loss: ssim, weight: 0.5}]\n"
+    )
+    command("train", "--config-dir", "conf", *quick("schedule=mine", "output_dir=run"))
+    row = {
+        k: float(v) for k, v in read_csv(tmp_path / "run" / "metrics.csv")[0].items() if "/" in k
+    }
+    assert row["train/loss"] == pytest.approx(row["train/image_l1"] + row["train/image_ssim"] / 2)
+
+
+def test_a_stage_whose_loss_misses_its_parts_is_refused(train, refusal):
+    stage = "{name:x,parts:[refiner],losses:[{loss:mse,output:airlight,target:airlight}]}"
+    assert "no loss depends" in refusal(train, *DUAL, f"schedule.stages=[{stage}]")
+
+
+def test_the_average_is_not_the_last_weights(train):
+    raw, averaged = (train("val_every=4", f"optimizer.average={x}") for x in ("null", 0.9))
+    assert not load_file(raw.weights_file)["conv1.weight"].equal(
+        load_file(averaged.weights_file)["conv1.weight"]
+    )
+
+
+def test_hazy_photographs_join_a_mix_only_under_a_guide(train, refusal, tiny_root):
+    mix = "data.weights.unpaired=20000", f"data.unpaired_path={tiny_root / 'Internet-48'}"
+    assert "unpaired" in train(*mix).read_summary().trained_on
+    assert "guide" in refusal(train, *mix, "schedule=mse")
+
+
+def test_an_image_without_ground_truth_learns_from_the_guide_alone():
+    image, t = (torch.rand(2, c, 8, 8, requires_grad=True) for c in (3, 1))
+    batch = {"clear": torch.rand(2, 3, 8, 8), "guide": torch.rand(2, 1, 8, 8)}
+    loss = losses.StageLoss([Term("mse", "transmission", "guide", 0.2), Term("mse", weight=0.8)])
+    loss(Prediction(image, t), batch | {"paired": torch.tensor([True, False])})["loss"].backward()
+    assert image.grad[0].any() and not image.grad[1].any()
+    torch.testing.assert_close(t.grad, 0.2 * 2 * (t - batch["guide"]) / t.numel())
+
+
+@given(st.lists(st.floats(0.1, 5), min_size=1, max_size=5), st.integers(1, 10**6))
+def test_stages_share_exactly_the_runs_steps(shares, steps):
+    schedule = Schedule("s", [Stage("s", [Term("mse")], share) for share in shares])
+    try:
+        lengths = schedule.lengths(steps)
+    except UserError:
+        assert steps * min(shares) / sum(shares) <= 1
+    else:
+        assert sum(lengths) == steps
+        assert lengths == pytest.approx([steps * s / sum(shares) for s in shares], abs=1)
+
+
+@pytest.mark.parametrize("shape", [(16, 144), (96, 24)])
+def test_muons_update_is_near_the_polar_factor(shape):
+    matrix = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    u, _, v = torch.linalg.svd(matrix, full_matrices=False)
+    assert torch.linalg.matrix_norm(orthogonalise(matrix) - u @ v, 2) < 0.35
