@@ -15,7 +15,8 @@ from dehazelab.data.source import SPLITS, Contents
 from dehazelab.errors import UserError, choose
 
 _THUMBNAIL = (16, 16)
-_SAME_PICTURE = 0.98  # correlation of thumbnails; a resized, recompressed copy stays above it
+# Thumbnails of a resized, recompressed copy correlate above this; two skylines can reach 0.98.
+_SAME_PICTURE = 0.995
 _BLOCK = 256
 
 
@@ -50,7 +51,7 @@ def check(names: list[str], root: Path | None, path: Path | None) -> int:
             else:
                 findings.problems.append(f"{error} {remedy(name, root)}")
 
-    notes = []
+    notes: list[str] = []
     for held_out, other in _duplicates(findings.scenes):
         within = held_out.dataset == other.dataset
         (findings.problems if within else notes).append(f"{held_out} duplicates {other}.")
@@ -86,10 +87,10 @@ def _inspect(name: str, contents: Contents, findings: _Findings) -> None:
             except UserError as error:
                 findings.problems.append(str(error))
                 continue
-            picture = frames.hazy if frames.clear is None else frames.clear
+            hazy, clear = frames.hazy, frames.clear
+            picture = hazy if clear is None else clear
             assert picture is not None
-            both = frames.hazy is not None and frames.clear is not None
-            if both and np.array_equal(frames.hazy, frames.clear):
+            if hazy is not None and clear is not None and np.array_equal(hazy, clear):
                 findings.problems.append(f"{example.files[0]} is identical to its clear image.")
             sizes.add(picture.shape[1::-1])
             if example.origin not in scenes:

@@ -138,12 +138,13 @@ def _splits(
     if not train and not test:
         train, test = hold_out_last(loose)
         tested = f"the last {len(test)} frames, not the official split"
-    train = [example for example in train if example.origin not in _SOTS_INDOOR]
+    kept = [example for example in train if example.origin not in _SOTS_INDOOR]
+    trained = "its training frames" + (", less SOTS-indoor's" if len(kept) < len(train) else "")
     if not val:
-        train, val = hold_out_last(train)
+        kept, val = hold_out_last(kept)
         validated = f"the last {len(val)} training frames"
     splits = {
-        "train": Split(train, "its training frames, less validation and SOTS-indoor"),
+        "train": Split(kept, trained),
         "val": Split(val, validated),
         "test": Split(test, tested),
     }

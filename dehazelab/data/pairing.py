@@ -127,16 +127,18 @@ def _readings(scenes: dict[Path, Words], known: dict[Path, Words]) -> list[dict[
 def _match_words(scenes: dict[Path, Words], known: dict[Path, Words]) -> dict[Path, Path]:
     """Look names up whole, then without the words that each side repeats in its names."""
     whole = _finder(known, skip_words=True)
-    found = {image: match for image, scene in scenes.items() if (match := whole(scene))}
+    fits = {image: whole(scene) for image, scene in scenes.items()}
+    found = {image: matches[0] for image, matches in fits.items() if len(matches) == 1}
 
     theirs = _repeated(known, at_least=len(known))
     ours = _repeated(scenes, at_least=len(scenes) // 2 + 1)  # a stray file must not hide them
     bare = _finder({path: _less(scene, theirs) for path, scene in known.items()}, skip_words=False)
     taken = set(found.values())
     for image, scene in scenes.items():
-        if image in found or not (match := bare(_less(scene, ours))) or match in taken:
+        if fits[image] or len(matches := bare(_less(scene, ours))) != 1:
             continue
-        if len(_PLACES.intersection(scene + known[match])) < 2:
+        (match,) = matches
+        if match not in taken and len(_PLACES.intersection(scene + known[match])) < 2:
             found[image] = match
     return found
 
@@ -150,16 +152,16 @@ def _less(scene: Words, decoration: set[str]) -> Words:
     return tuple(word for word in scene if word not in decoration) or scene
 
 
-def _finder(known: dict[Path, Words], skip_words: bool) -> Callable[[Words], Path | None]:
-    """A look-up of the one reference whose words run, unbroken, through a name."""
+def _finder(known: dict[Path, Words], skip_words: bool) -> Callable[[Words], list[Path]]:
+    """A look-up of the references whose words run, unbroken, through a name."""
     index = group((scene, path) for path, scene in known.items())
     # Beside "IMG_1", a reference called "IMG" is not the scene of "IMG_2".
     numbered = {scene[:n] for scene in index for n, word in enumerate(scene) if _is_number(word)}
 
-    def find(scene: Words) -> Path | None:
+    def find(scene: Words) -> list[Path]:
         # A number is never skipped: "7_2_0.9" is a variant of scene 7, and never scene 2.
         first_number = next((n for n, word in enumerate(scene) if _is_number(word)), len(scene))
-        matches, covered = [] if scene else list(index.get((), [])), 0
+        matches, covered = [] if scene else index.get((), [])[:2], 0
         for start in range(first_number + 1 if skip_words else 1):
             for end in range(len(scene), max(start, covered), -1):
                 run = scene[start:end]
@@ -167,6 +169,6 @@ def _finder(known: dict[Path, Words], skip_words: bool) -> Callable[[Words], Pat
                     matches += index[run][:2]
                     covered = end
                     break
-        return matches[0] if len(matches) == 1 else None
+        return matches
 
     return find

@@ -15,7 +15,7 @@ from dehazelab.data.source import Contents, Source
 from dehazelab.images import read_rgb
 
 # A photograph, then its disparity if it has one. The others of skimage.data are downloads.
-_SCENES = {
+_SCENES: dict[str, list[tuple[str, ...]]] = {
     "train": [
         ("motorcycle_left.png", "motorcycle_disp.npz"),
         ("astronaut.png",),
