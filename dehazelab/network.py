@@ -46,17 +46,24 @@ class Network(nn.Module):
 
 
 class Veil(NamedTuple):
-    """Haze as a transmission and one airlight (N×3×1×1).
+    """Haze as a transmission (N×1×h×w) and one airlight (N×3×1×1).
 
-    The transmission is N×c²×⌈H/c⌉×⌈W/c⌉, a channel for each pixel of a c×c cell.
+    A transmission that is c times smaller than the image has a c×c×k×k ``stencil``: for each
+    pixel of a cell, its weights on the cells around it. Edges repeat.
     """
 
     transmission: Tensor
     airlight: Tensor
+    stencil: Tensor | None = None
 
     def apply(self, hazy: Tensor) -> Prediction:
-        cell = round(int(self.transmission.shape[1]) ** 0.5)
-        transmission = crop_like(F.pixel_shuffle(self.transmission, cell), hazy)
+        transmission = self.transmission
+        if self.stencil is not None:
+            cell, _, size, _ = map(int, self.stencil.shape)
+            padded = F.pad(transmission, (size // 2,) * 4, "replicate")
+            pixels = F.conv2d(padded, self.stencil.reshape(cell * cell, 1, size, size))
+            transmission = F.pixel_shuffle(pixels, cell)
+        transmission = crop_like(transmission, hazy)
         image = remove_haze(hazy, transmission.clamp(min=MIN_TRANSMISSION), self.airlight)
         return Prediction(image, transmission, self.airlight)
 

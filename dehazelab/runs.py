@@ -191,10 +191,10 @@ def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     text = io.StringIO()
     columns = list(dict.fromkeys(column for row in rows for column in row))
     writer = csv.writer(text)
-    for cells in (columns, *([row.get(column) for column in columns] for row in rows)):
+    for row in (dict(zip(columns, columns, strict=True)), *rows):
         writer.writerow(
             f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
-            for cell in cells
+            for cell in map(row.get, columns)
         )
     return text.getvalue()
 

@@ -6,6 +6,9 @@ model:
   name: dualfastnet
   pretrained: true
 
-batch_size: 4
+optimizer:
+  lr: 1.5e-3
+  clip: 0.5
+  average: 0.99
 data:
-  crop: [192, 192]
+  crop: [160, 160]

@@ -1,11 +1,14 @@
 # @package _global_
 defaults:
-  - override /schedule: mse
+  - override /schedule: l1
 
 model:
   name: fastnet_small
   pretrained: true
 
-batch_size: 4
+optimizer:
+  lr: 1.5e-3
+  clip: 0.5
+  average: 0.99
 data:
-  crop: [192, 192]
+  crop: [160, 160]

@@ -1,3 +1,3 @@
 name: l1
 stages:
-  - {name: l1, losses: [{loss: l1}]}
+  - {name: l1, losses: [{loss: l1}], patience: 10}

@@ -1,3 +1,3 @@
 name: mse
 stages:
-  - {name: mse, losses: [{loss: mse}]}
+  - {name: mse, losses: [{loss: mse}], patience: 10}

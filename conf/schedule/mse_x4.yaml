@@ -3,6 +3,7 @@ name: mse_x4
 guide: fdcp
 stages:
   - name: mse_x4
+    patience: 10
     losses:
       - {loss: mse, output: airlight, target: airlight}
       - {loss: mse, output: transmission, target: transmission}

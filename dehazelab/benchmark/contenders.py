@@ -17,7 +17,7 @@ import numpy as np
 from skimage import data
 
 Work = Callable[[], object]
-_WARM_UP, _LEAST_RUNS = 2, 5
+_WARM_UP, _LEAST_RUNS = 5, 5
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Contender:
     model: str
     """What ``dehazelab.load`` opens."""
     graph: Path
-    """The plain graph, without its suffix."""
+    """The stock engines' graph, without its suffix. Its name says which graph it is."""
     engine: str
     precision: str
     device: str
@@ -52,10 +52,13 @@ def _ours(row: Contender) -> Work:
 def _torch(row: Contender) -> Work:
     import torch
 
+    from dehazelab.benchmark.as_published import graphs
     from dehazelab.inference.eager import ImageOnly
     from dehazelab.inference.sources import load_weights
 
-    module = ImageOnly(load_weights(row.model).network).eval().to(row.device)
+    module = (
+        ImageOnly(graphs(load_weights(row.model).network)[row.graph.name]).eval().to(row.device)
+    )
     batch = torch.from_numpy(row.tensor()).to(row.device)
     half = {"fp16": torch.float16, "bf16": torch.bfloat16}.get(row.precision)
 

@@ -15,6 +15,7 @@ import openvino as ov
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
+from dehazelab.benchmark.as_published import graphs
 from dehazelab.benchmark.contenders import ENGINES, Contender, measure
 from dehazelab.benchmark.table import print_rows
 from dehazelab.console import progress, warn
@@ -57,7 +58,7 @@ def _variants(weights: Weights, device: torch.device) -> Iterator[tuple[str, str
         yield "onnxruntime", "fp32"
 
 
-def _write_plain_graphs(network: Network, stem: Path, engines: set[str]) -> None:
+def _write_graphs(network: Network, stem: Path, engines: set[str]) -> None:
     if "openvino" in engines:
         graph = to_openvino(ImageOnly(network), torch.zeros(2, 3, 96, 128), [-1, 3, -1, -1])
         ov.save_model(graph, stem.with_suffix(".xml"), compress_to_fp16=False)
@@ -73,22 +74,26 @@ def _time_model(
     engines: list[str],
     device: torch.device,
     seconds: float,
-    stem: Path,
+    scratch: Path,
 ) -> Iterator[dict[str, Any]]:
     source = name
     if name in factories() and name not in SHIPPED and not Path(name).exists():
-        source = str(stem.with_suffix(".safetensors"))
+        source = str(scratch / "random.safetensors")
         Weights(create_model(name), name).save(Path(source))
     weights = load_weights(source)
     parameters = count_parameters(weights.network)
-    variants = [variant for variant in _variants(weights, device) if variant[0] in engines]
-    _write_plain_graphs(weights.network, stem, {engine for engine, _ in variants})
+    variants = []
+    for graph, network in graphs(weights.network).items():
+        own = [variant for variant in _variants(weights, device) if variant[0] in engines]
+        variants += [(graph, *v) for v in own if graph == "plain" or v[0] != "dehazelab"]
+        _write_graphs(network, scratch / graph, {engine for engine, _ in own})
     # A fresh process for each row has its own peak memory, and no other engine's idle threads.
     context = multiprocessing.get_context("forkserver")
     for (width, height), batch in progress(shapes, f"Timing {name}"):
         gmacs = _count_gmacs(weights.network, width, height) if parameters else None
         ours = None
-        for engine, precision in variants:
+        for graph, engine, precision in variants:
+            stem = scratch / graph
             row = Contender(source, stem, engine, precision, str(device), width, height, batch)
             with ProcessPoolExecutor(1, context) as pool:
                 figures = pool.submit(measure, row, seconds).result()
@@ -98,6 +103,7 @@ def _time_model(
                 "size": f"{width}x{height}",
                 "batch": batch,
                 "engine": engine,
+                "graph": None if engine in ("dehazelab", "opencv") else graph,
                 "precision": precision,
                 **figures,
                 "times_ours": ours and figures["median_ms"] / ours,
@@ -126,10 +132,11 @@ def benchmark_inference(
         (_numbers(size, "N[x×]N", "1920x1080"), _numbers(batch, "N", "1,4")[0])
         for size, batch in product(sizes, batches)
     ]
-    chosen, rows = choose_device(device), []
+    chosen = choose_device(device)
+    rows: list[dict[str, Any]] = []
     for name in names:
         with tempfile.TemporaryDirectory() as scratch:
-            rows += _time_model(name, shapes, engines, chosen, seconds, Path(scratch, "plain"))
+            rows += _time_model(name, shapes, engines, chosen, seconds, Path(scratch))
     if not rows:
         raise UserError(f"None of {', '.join(engines)} runs {', '.join(names)} on {device}.")
     print_rows(rows, chosen, as_json)

@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from hydra import compose, initialize_config_dir
 
+from dehazelab.benchmark.as_published import graphs
 from dehazelab.benchmark.table import print_rows
 from dehazelab.data.cache import Prepared, Pyramid
 from dehazelab.data.guide import Guide
@@ -47,15 +48,16 @@ def _plain_steps(plan: Plan) -> Iterator[None]:
     guided = {"guide"} if plan.schedule.targets - {"clear"} else set()
     collate = Collate(guided, Guide(plan.schedule.guide, shrink=1))
     batches = TrainingBatches(sets, plan.recipe, collate, plan.config["seed"])
-    task.to(plan.device, memory_format=torch.contiguous_format).train()  # type: ignore[call-overload]
-    optimizer = torch.optim.Adam(task.network.parameters())
+    task.to(plan.device, memory_format=torch.contiguous_format).train()
+    network = graphs(task.network)["plain"]
+    optimizer = torch.optim.Adam(network.parameters())
     for step in itertools.count():
         drawn = data.on_after_batch_transfer(batches[range(step * size, (step + 1) * size)], 0)
         batch = {name: x.to(plan.device) for name, x in drawn.items()}
         if "guide" in batch:
             batch["transmission"] = batch["guide"]
         optimizer.zero_grad()
-        loss = task.loss(task.network(batch["hazy"]), batch)["loss"]
+        loss = task.loss(network(batch["hazy"]), batch)["loss"]
         loss.backward()
         optimizer.step()
         loss.item()

@@ -64,7 +64,7 @@ class Pyramid:
             known = _batch(layers["airlight"][None, None]) if "airlight" in layers else None
             layers["depth"] = recover_depth(_batch(layers["hazy"]), clear, known)[0, 0].numpy()
         if self.guide:
-            transmission, airlight = self.guide(_batch(layers["hazy"]))
+            transmission, airlight, _ = self.guide(_batch(layers["hazy"]))
             layers["guide"] = to_array(transmission[0])[..., 0]
             layers.setdefault("airlight", airlight.flatten().numpy())
         return layers

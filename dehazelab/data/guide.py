@@ -22,7 +22,7 @@ class Guide:
 
     def __call__(self, hazy: Tensor) -> Veil:
         small = F.avg_pool2d(hazy, self.shrink, ceil_mode=True)
-        transmission, airlight = create_prior(self.prior, self.shrink).read_haze(small)
+        transmission, airlight, _ = create_prior(self.prior, self.shrink).read_haze(small)
         return Veil(enlarge(transmission.clamp_(0, 1), hazy), airlight)
 
 

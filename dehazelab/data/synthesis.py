@@ -39,8 +39,8 @@ class Haze:
         )
 
     def draw(self, clear: Tensor, depth: Tensor, rng: np.random.Generator) -> Hazed:
-        transmission = transmission_through(depth, rng.uniform(*self.beta))
-        airlight = torch.full((3, 1, 1), rng.uniform(*self.airlight))
+        transmission = transmission_through(depth, _within(rng, self.beta))
+        airlight = torch.full((3, 1, 1), _within(rng, self.airlight))
         return Hazed(add_haze(clear, transmission, airlight), clear, transmission, airlight)
 
 
@@ -70,7 +70,7 @@ class Weather:
         optical = self._optical_depth(depth, rng)
         cast = _normal(rng, 1) * _YELLOW + _normal(rng, 3, 1, 1) / 5
         colour = torch.exp(self.tint * rng.random() * (cast - cast.max()))
-        airlight = rng.uniform(*self.airlight) * colour
+        airlight = _within(rng, self.airlight) * colour
         # Under haze the scene is lit by the haze, so it takes on its colour and is no brighter.
         # That light stays in the target: dehazing should not change a photograph's hue.
         overcast = min(2 * float(optical.mean()), 1)
@@ -89,7 +89,11 @@ class Weather:
         nearest = max(rng.uniform(-0.5, 0.6), 0)
         patches = enlarge(_normal(rng, 1, 1, 4, 4).mul(self.uneven).exp(), depth)[0]
         spread = nearest + (1 - nearest) * depth ** rng.uniform(0.7, 2.5)
-        return rng.uniform(*self.density) * spread * patches
+        return _within(rng, self.density) * spread * patches
+
+
+def _within(rng: np.random.Generator, bounds: list[float]) -> float:
+    return rng.uniform(min(bounds), max(bounds))
 
 
 def _normal(rng: np.random.Generator, *shape: int) -> Tensor:

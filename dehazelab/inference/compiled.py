@@ -1,6 +1,8 @@
 """Running a converted network on OpenVINO. Nothing here needs torch."""
 
+import math
 import threading
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -15,6 +17,10 @@ from dehazelab.inference.pipelines import AffinePipeline, ImagePipeline
 from dehazelab.inference.pixels import to_float
 from dehazelab.inference.tiles import run_tiled
 
+_REPEATS = 4
+_LARGEST_FIXED = 3 * 1920 * 1080
+"""Values in the input. A second compilation has its own memory, too much for a whole tile."""
+
 
 @dataclass
 class Plan:
@@ -26,8 +32,8 @@ class Plan:
     sources: dict[str, int]
     """The files that define the network, with the times when they last changed."""
     outputs: list[str] = field(default_factory=list)
-    conv_pool: tuple[list[Any], int] | None = None
-    """Weights and cell of the reducer, if it is a ``ConvPool``."""
+    conv_pool: list[Any] | None = None
+    """The weights of the reducer, if it is a ``ConvPool``."""
     thumbnail: int | None = None
     """Its side, if it is a ``Thumbnail``."""
 
@@ -38,21 +44,36 @@ def core() -> ov.Core:
 
 
 class Graph:
-    """One compilation serves every size, and each thread has its own request."""
+    """One compilation serves every size. A size that keeps coming, as in a video, gets its own,
+    in which the engine fuses more."""
 
     def __init__(self, model: ov.Model, plan: Plan) -> None:
+        self.model, self.outputs = model, plan.outputs
         # Pinned, the engine's threads would fight the passes and the codecs for their cores.
-        options: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
+        self.options: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
         if not plan.tolerates_half:
-            options["INFERENCE_PRECISION_HINT"] = "f32"
-        self.compiled = core().compile_model(model, "CPU", options)
-        self.outputs = plan.outputs
-        self.local = threading.local()
+            self.options["INFERENCE_PRECISION_HINT"] = "f32"
+        self.general = self._compile(model)
+        self.fixed: dict[tuple[int, ...], ov.InferRequest] = {}
+        self.recent: deque[tuple[int, ...]] = deque(maxlen=_REPEATS)
+        # One inference already fills every core, and holds the memory of a whole image.
+        self.lock = threading.Lock()
+
+    def _compile(self, model: ov.Model) -> ov.InferRequest:
+        return core().compile_model(model, "CPU", self.options).create_infer_request()
+
+    def _request(self, shape: tuple[int, ...]) -> ov.InferRequest:
+        self.recent.append(shape)
+        repeats = self.recent.count(shape) == _REPEATS and math.prod(shape) <= _LARGEST_FIXED
+        if repeats and shape not in self.fixed and self.model.is_dynamic():
+            model = self.model.clone()
+            model.reshape([1, *shape])
+            self.fixed = {shape: self._compile(model)}
+        return self.fixed.get(shape, self.general)
 
     def __call__(self, image: np.ndarray) -> Maps:
-        if not hasattr(self.local, "request"):
-            self.local.request = self.compiled.create_infer_request()
-        results = self.local.request.infer([image[None]], share_inputs=True)
+        with self.lock:
+            results = self._request(image.shape).infer([image[None]], share_inputs=True)
         return dict(zip(self.outputs, results.to_tuple(), strict=True))
 
 
@@ -62,8 +83,7 @@ def _reducer(plan: Plan) -> Callable[[np.ndarray], np.ndarray] | None:
     if plan.conv_pool:
         from dehazelab.inference.passes import conv_pool  # numba is slow to import
 
-        weight, cell = plan.conv_pool
-        return partial(conv_pool, weight=np.array(weight, np.float32), cell=cell)
+        return partial(conv_pool, weight=np.array(plan.conv_pool, np.float32))
     return None
 
 

@@ -68,7 +68,7 @@ def convert(network: Network) -> tuple[ov.Model, Plan]:
     if isinstance(network, AffineNetwork) and runs_whole(network):
         reduce = network.reduce
         if isinstance(reduce, ConvPool):
-            module, plan.conv_pool = _Estimated(network), (reduce.conv.weight.tolist(), reduce.cell)
+            module, plan.conv_pool = _Estimated(network), reduce.conv.weight.tolist()
         elif isinstance(reduce, Thumbnail):
             module, plan.thumbnail = _Estimated(network), reduce.side
             size, shape = (reduce.side, reduce.side), [1, reduce.side, reduce.side, 3]

@@ -14,6 +14,7 @@ from dehazelab.inference.tiles import run_tiled
 from dehazelab.network import MIN_TRANSMISSION, AffineNetwork, Gains, Network, Veil, enlarge
 
 _CPU = torch.device("cpu")
+_NO_STENCIL = torch.tensor([[[[0.0, 0, 0], [0, 1, 0], [0, 0, 0]]]])
 
 
 class ImageOnly(nn.Module):
@@ -42,15 +43,19 @@ def to_batch(rgb: np.ndarray, device: torch.device = _CPU) -> Tensor:
 
 def estimate_fields(estimate: Veil | Gains) -> dict[str, Tensor]:
     """What the shared pass needs of an estimate for one image."""
-    fields = {name: value[0] for name, value in estimate._asdict().items()}
-    if isinstance(estimate, Veil):
-        fields["floor"] = torch.tensor([MIN_TRANSMISSION])
-    return fields
+    if isinstance(estimate, Gains):
+        return {"gain": estimate.gain[0], "offset": estimate.offset[0]}
+    return {
+        "transmission": estimate.transmission[0],
+        "stencil": _NO_STENCIL if estimate.stencil is None else estimate.stencil,
+        "airlight": estimate.airlight[0],
+        "floor": torch.tensor([MIN_TRANSMISSION]),
+    }
 
 
 def runs_whole(network: Network) -> bool:
-    """Whether it needs so little memory for each pixel that it is never tiled."""
-    return isinstance(network, AffineNetwork) and getattr(network.reduce, "cell", None) != 1
+    """Whether the shared passes can run it, in so little memory that it is never tiled."""
+    return isinstance(network, AffineNetwork) and getattr(network.reduce, "cell", 5) == 5
 
 
 def predict(network: Network, rgb: np.ndarray, device: torch.device) -> Maps:

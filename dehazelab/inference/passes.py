@@ -29,21 +29,24 @@ def _rows(rgb: ndarray) -> ndarray:
     return _frozen(rgb.reshape(len(rgb), -1))
 
 
-def conv_pool(rgb: ndarray, weight: ndarray, cell: int) -> ndarray:
-    """``ConvPool`` of an H×W×3 image, as h×w×3."""
-    height, width = (math.ceil(side / cell) for side in rgb.shape[:2])
+def conv_pool(rgb: ndarray, weight: ndarray) -> ndarray:
+    """``ConvPool(5)`` of an H×W×3 image, as h×w×3."""
+    height, width = (math.ceil(side / 5) for side in rgb.shape[:2])
     pooled = np.empty((height, width, 3), float32)
     scaled = weight / float32(peak(rgb.dtype))
-    run_in_strips(_conv_pool, height, rgb.size // 3, _rows(rgb), scaled, cell, pooled)
+    run_in_strips(_conv_pool, height, rgb.size // 3, _rows(rgb), scaled, pooled)
     return pooled
 
 
 def apply_estimate(rgb: ndarray, estimate: Maps, strength: float) -> ndarray:
-    """Dehaze by the fields of a ``Veil`` (and its ``floor``) or of ``Gains``, without batch axes."""
+    """Dehaze by the maps that ``estimate_fields`` makes of a ``Veil`` or of ``Gains``."""
     result = np.empty_like(rgb)
     levels = float32(strength), float32(peak(rgb.dtype)), float32(0.5 * (rgb.dtype.kind == "u"))
-    names = ("gain", "offset") if "gain" in estimate else ("transmission", "airlight", "floor")
-    kernel = _apply_gains if "gain" in estimate else _apply_veil
+    kernel, names = (
+        (_apply_gains, ["gain", "offset"])
+        if "gain" in estimate
+        else (_apply_veil, ["transmission", "stencil", "airlight", "floor"])
+    )
     maps = (_frozen(estimate[name]) for name in names)
     rows = result.reshape(len(rgb), -1)
     run_in_strips(kernel, len(rgb), rgb.size // 3, _rows(rgb), rows, *maps, *levels)
@@ -51,61 +54,58 @@ def apply_estimate(rgb: ndarray, estimate: Maps, strength: float) -> ndarray:
 
 
 @_compiled
-def _conv_pool(
-    first: int, last: int, rows: ndarray, weight: ndarray, cell: int, pooled: ndarray
-) -> None:
+def _conv_pool(first: int, last: int, rows: ndarray, weight: ndarray, pooled: ndarray) -> None:
     height, width = rows.shape[0], rows.shape[1] // 3
     # Three image rows at a time, a plane for each colour, inside a frame of zeros.
     planes = np.zeros((3, 3, width + 2), float32)
-    total = np.empty(width, float32)
-    highest = np.empty((3, width), float32)
-    for y in range(first * cell - 2, min(last * cell, height)):
-        red, green, blue = planes[(y + 1) % 3, 0], planes[(y + 1) % 3, 1], planes[(y + 1) % 3, 2]
+    # A row of cells after the convolution. What lies outside the image never wins the maximum.
+    filtered = np.full((5, 3, 5 * pooled.shape[1]), -1e30, float32)
+    highest = np.empty(filtered.shape[2], float32)
+    for y in range(5 * first - 2, 5 * last):
         if 0 <= y + 1 < height:
-            row = rows[y + 1]
-            for x in range(width):
-                red[x + 1], green[x + 1], blue[x + 1] = row[3 * x], row[3 * x + 1], row[3 * x + 2]
+            _split_colours(rows[y + 1], planes[(y + 1) % 3])
         else:
             planes[(y + 1) % 3].fill(0)
-        if y < first * cell:
+        if y < 5 * first:
             continue
-        if y % cell == 0:
-            highest.fill(-1e30)
         for output in range(3):
-            total.fill(0)
-            for c in range(3):
-                above, here, below = (
-                    planes[(y - 1) % 3, c],
-                    planes[y % 3, c],
-                    planes[(y + 1) % 3, c],
-                )
-                _add_filtered(total, above, here, below, weight[output, c])
-            best = highest[output]
-            for x in range(width):
-                best[x] = max(best[x], total[x])
-            if y % cell == cell - 1 or y == height - 1:
-                _pool_row(best, cell, pooled[y // cell, :, output])
+            filtered[y % 5, output, :width].fill(0 if y < height else -1e30)
+        for c in range(3):
+            for i in range(3):
+                _add_filtered(filtered[y % 5], planes[(y + i - 1) % 3, c], weight[:, c, i])
+        if y % 5 == 4:
+            for output in range(3):
+                _pool(filtered, output, highest, pooled[y // 5, :, output])
 
 
 @_compiled
-def _add_filtered(total: ndarray, up: ndarray, here: ndarray, down: ndarray, k: ndarray) -> None:
+def _split_colours(row: ndarray, planes: ndarray) -> None:
+    red, green, blue = planes[0], planes[1], planes[2]
+    for x in range(len(row) // 3):
+        red[x + 1], green[x + 1], blue[x + 1] = row[3 * x], row[3 * x + 1], row[3 * x + 2]
+
+
+@_compiled
+def _add_filtered(totals: ndarray, row: ndarray, k: ndarray) -> None:
+    """All three outputs at once, so that each pixel is loaded once for nine products."""
     a, b, c, d, e, f = k[0, 0], k[0, 1], k[0, 2], k[1, 0], k[1, 1], k[1, 2]
     g, h, i = k[2, 0], k[2, 1], k[2, 2]
-    for x in range(len(total)):
-        total[x] += (
-            (a * up[x] + b * up[x + 1] + c * up[x + 2])
-            + (d * here[x] + e * here[x + 1] + f * here[x + 2])
-            + (g * down[x] + h * down[x + 1] + i * down[x + 2])
-        )
+    first, second, third = totals[0], totals[1], totals[2]
+    for x in range(len(row) - 2):
+        left, middle, right = row[x], row[x + 1], row[x + 2]
+        first[x] += a * left + b * middle + c * right
+        second[x] += d * left + e * middle + f * right
+        third[x] += g * left + h * middle + i * right
 
 
 @_compiled
-def _pool_row(row: ndarray, cell: int, pooled: ndarray) -> None:
+def _pool(rows: ndarray, c: int, high: ndarray, pooled: ndarray) -> None:
+    r0, r1, r2, r3, r4 = rows[0, c], rows[1, c], rows[2, c], rows[3, c], rows[4, c]
+    for x in range(len(high)):
+        high[x] = max(r0[x], r1[x], r2[x], r3[x], r4[x])
     for n in range(len(pooled)):
-        best = row[np.uint64(n * cell)]
-        for x in range(np.uint64(n * cell + 1), np.uint64(min(n * cell + cell, len(row)))):
-            best = max(best, row[x])
-        pooled[n] = best
+        x = 5 * n
+        pooled[n] = max(high[x], high[x + 1], high[x + 2], high[x + 3], high[x + 4])
 
 
 @_compiled
@@ -115,31 +115,51 @@ def _apply_veil(
     rows: ndarray,
     result: ndarray,
     transmission: ndarray,
+    stencil: ndarray,
     airlight: ndarray,
     floor: ndarray,
     strength: float32,
     white: float32,
     half: float32,
 ) -> None:
-    cell, cells = round(math.sqrt(transmission.shape[0])), transmission.shape[2]
     width, lowest = rows.shape[1] // 3, floor[0]
-    joined = np.empty(cells * cell, float32)
-    extra = np.empty(3 * width, float32)
-    light = np.empty(3 * width, float32)
+    cell, (_, height, cells) = len(stencil), transmission.shape
+    near = np.empty((3, cells + 2), float32)
+    phase, enlarged = np.empty(cells, float32), np.empty(cells * cell, float32)
+    extra, light = np.empty(3 * width, float32), np.empty(3 * width, float32)
     for i in range(3 * width):
         light[i] = airlight[i % 3, 0, 0] * white
     for y in range(first, last):
-        for phase in range(cell):
-            source = transmission[y % cell * cell + phase, y // cell]
+        if y == first or y % cell == 0:
+            for i in range(3):
+                _repeat_edges(transmission[0, min(max(y // cell + i - 1, 0), height - 1)], near[i])
+        for column in range(cell):
+            _filter(near, stencil[y % cell, column], phase)
             for n in range(cells):
-                joined[np.uint64(n * cell + phase)] = source[n]
+                enlarged[np.uint64(n * cell + column)] = phase[n]
         for x in range(width):
-            gain = strength / max(joined[x], lowest) - strength
+            gain = strength / max(enlarged[x], lowest) - strength
             extra[3 * x], extra[3 * x + 1], extra[3 * x + 2] = gain, gain, gain
         row, out = rows[y], result[y]
         for i in range(3 * width):
             hazy = float32(row[i])
             out[i] = min(max(hazy + extra[i] * (hazy - light[i]) + half, float32(0)), white)
+
+
+@_compiled
+def _repeat_edges(row: ndarray, padded: ndarray) -> None:
+    for x in range(len(row)):
+        padded[x + 1] = row[x]
+    padded[0], padded[-1] = row[0], row[-1]
+
+
+@_compiled
+def _filter(rows: ndarray, k: ndarray, filtered: ndarray) -> None:
+    filtered.fill(0)
+    for i in range(3):
+        row, a, b, c = rows[i], k[i, 0], k[i, 1], k[i, 2]
+        for x in range(len(filtered)):
+            filtered[x] += a * row[x] + b * row[x + 1] + c * row[x + 2]
 
 
 @_compiled
@@ -177,7 +197,7 @@ def _apply_gains(
 
 @_compiled
 def _neighbours(size: int, small: int) -> tuple[ndarray, ndarray, ndarray]:
-    """For bilinear enlargement: the samples on either side of each pixel, and the second's share."""
+    """For bilinear enlargement: the samples either side of each pixel, and the second's share."""
     before, after, share = (
         np.empty(size, np.int32),
         np.empty(size, np.int32),

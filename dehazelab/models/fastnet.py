@@ -15,6 +15,23 @@ from dehazelab.network import Network, Prediction, crop_like, pad_to_multiple
 
 leaky_relu = partial(F.leaky_relu, negative_slope=0.2, inplace=True)
 
+_SPREAD = 4
+_BOTH_SIGNS = torch.cat([torch.eye(3), -torch.eye(3)])
+"""Colours as six channels, of which a leaky ReLU loses nothing."""
+
+
+def _centre(image: Tensor) -> Tensor:
+    return _SPREAD * (image - 0.5)
+
+
+@torch.no_grad()
+def _route(conv: nn.Conv2d, matrix: Tensor, first: int = 0, bias: float = 0) -> None:
+    """Start a 3×3 convolution's first outputs as ``matrix`` times its inputs from ``first``."""
+    outputs, inputs = matrix.shape
+    conv.weight[:outputs] = 0
+    conv.weight[:outputs, first : first + inputs, 1, 1] = matrix
+    conv.get_parameter("bias")[:outputs] = bias
+
 
 def _normed(conv: nn.Conv2d | nn.ConvTranspose2d) -> list[nn.Module]:
     return [conv, nn.BatchNorm2d(conv.out_channels), nn.ReLU(inplace=True)]
@@ -62,8 +79,11 @@ class Refiner(nn.Module):
         self.conv2 = nn.Conv2d(20, 20, 3, padding=1)
         self.levels = nn.ModuleList(nn.Conv2d(20, 1, 1) for _ in range(4))
         self.colours = nn.Conv2d(24, 3, 3, padding=1)
-        # Mid-grey, since tanh also reaches below black and a short run would have to climb out.
-        nn.init.constant_(self.colours.get_parameter("bias"), 0.5)
+        # From random weights, a short run is spent on learning to copy its input. So the image,
+        # which the model routes into conv1, starts with a path to the output, where
+        # tanh(0.6 + 1.4·(I − ½)) is near I.
+        _route(self.conv2, torch.eye(6))
+        _route(self.colours, 1.4 / _SPREAD * _BOTH_SIGNS.T, first=4, bias=0.6)
 
     def forward(self, x: Tensor) -> Tensor:
         features = leaky_relu(self.conv2(leaky_relu(self.conv1(x))))
@@ -105,11 +125,13 @@ class FastNet(LinkNetFamily):
         self.linknet = LinkNet(depth, 32)
         self.shallow = nn.Conv2d(3, 32, 3, padding=1)
         self.refiner = Refiner(64)
+        _route(self.shallow, _BOTH_SIGNS)
+        _route(self.refiner.conv1, torch.eye(6), first=32)
 
     def forward(self, hazy: Tensor) -> Prediction:
         padded = pad_to_multiple(hazy, self.multiple)
         deep = F.relu(self.linknet(padded), inplace=True)
-        features = torch.cat([deep, leaky_relu(self.shallow(padded))], 1)
+        features = torch.cat([deep, leaky_relu(self.shallow(_centre(padded)))], 1)
         return Prediction(crop_like(self.refiner(features), hazy))
 
 
@@ -132,11 +154,12 @@ class DualFastNet(LinkNetFamily):
         self.transmission = LinkNet(18, 3)
         self.airlight = LinkNet(18, 3)
         self.refiner = Refiner(6)
+        _route(self.refiner.conv1, _BOTH_SIGNS)
 
     def forward(self, hazy: Tensor) -> Prediction:
         padded = pad_to_multiple(hazy, self.multiple)
         transmission = _bounded(self.transmission(padded))
         airlight = _bounded(self.airlight(padded))
         coarse = remove_haze(padded, transmission, airlight)
-        image = self.refiner(torch.cat([coarse, padded], 1))
+        image = self.refiner(_centre(torch.cat([coarse, padded], 1)))
         return Prediction(*(crop_like(x, hazy) for x in (image, transmission, airlight, coarse)))

@@ -11,7 +11,7 @@ from dehazelab.network import AffineNetwork, Veil
 
 
 class Upsampler(nn.Module):
-    """Bilinear enlargement by ``cell``, then a learned 5×5 filter, in ``Veil``'s layout.
+    """Bilinear enlargement by ``cell``, then a learned 5×5 filter, as a ``Veil``'s stencil.
 
     Both are linear, so they fold into one small convolution with an output for each pixel of a
     cell. Edges repeat: zero padding would draw a dark frame round every photograph.
@@ -22,16 +22,15 @@ class Upsampler(nn.Module):
     def __init__(self, cell: int) -> None:
         super().__init__()
         self.kernel = nn.Parameter(torch.full((5, 5), 1 / 25))
-        self.reach = 1 if cell == 5 else 2
-        cells = torch.eye(2 * self.reach + 1)[None]
+        reach = 1 if cell == 5 else 2
+        cells = torch.eye(2 * reach + 1)[None]
         enlarged = F.interpolate(cells, scale_factor=cell, mode="linear")[0].T
         # taps[p, i, a]: the weight of cell a in what tap i reads for pixel p of the middle cell.
-        pixels = self.reach * cell + torch.arange(cell)[:, None] + torch.arange(-2, 3)
+        pixels = reach * cell + torch.arange(cell)[:, None] + torch.arange(-2, 3)
         self.register_buffer("taps", enlarged[pixels], persistent=False)
 
-    def forward(self, small: Tensor) -> Tensor:
-        folded = torch.einsum("pia,ij,qjb->pqab", self.taps, self.kernel, self.taps)
-        return F.conv2d(F.pad(small, (self.reach,) * 4, "replicate"), folded.flatten(0, 1)[:, None])
+    def forward(self) -> Tensor:
+        return torch.einsum("pia,ij,qjb->pqab", self.taps, self.kernel, self.taps)
 
 
 @register("tglnet")
@@ -63,6 +62,6 @@ class TGLNet(AffineNetwork):
         d1 = self.act(self.deconv1(self.act(z3) + z3))
         d2 = self.act(self.deconv2(d1 + z2))
         d3 = self.act(self.deconv3(d2 + z1))
-        transmission = self.upsample(torch.sigmoid(self.combine(d3)))
+        transmission = torch.sigmoid(self.combine(d3))
         # The paper takes the image for white-balanced, so that A = 1.
-        return Veil(transmission, torch.ones_like(reduced[:, :, :1, :1]))
+        return Veil(transmission, torch.ones_like(reduced[:, :, :1, :1]), self.upsample())

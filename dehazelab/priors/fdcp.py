@@ -29,6 +29,6 @@ class FDCP(Prior):
         return Veil(dark_transmission(smooth).clamp_(0, 1), airlight)
 
     def estimate(self, reduced: Tensor) -> Veil:
-        transmission, airlight = self.read_haze(reduced)
+        transmission, airlight, _ = self.read_haze(reduced)
         distance = (reduced - airlight).abs_().amax(1, keepdim=True).clamp_(1 / 255, TOLERANCE)
         return Veil(torch.clamp(transmission * TOLERANCE / distance, self.floor, 1), airlight)

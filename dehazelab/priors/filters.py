@@ -4,7 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-COARSEST_GRID = 6
+COARSEST_GRID = 10
+_GROUP = 32
 
 
 def grey(image: Tensor) -> Tensor:
@@ -38,9 +39,17 @@ def guided_filter(guide: Tensor, plane: Tensor, radius: int) -> Tensor:
 
 
 def brightest_colours(hazy: Tensor, haziness: Tensor, one_in: int, count: int = 1) -> Tensor:
-    """The ``count`` brightest colours, N×3×count, of the one pixel in ``one_in`` that is haziest."""
-    pixels = haziness.shape[-2] * haziness.shape[-1]
-    haziest = haziness.flatten(2).topk((pixels + one_in - 1) // one_in).indices
+    """The ``count`` brightest colours, N×3×count, of the haziest one pixel in ``one_in``."""
+    values = haziness.flatten(2)
+    pixels = values.shape[2]
+    wanted = (pixels + one_in - 1) // one_in
+    # The k highest values lie in the k groups with the highest maxima, and a maximum is far
+    # cheaper than a selection.
+    groups = (pixels + _GROUP - 1) // _GROUP
+    values = F.pad(values, (0, groups * _GROUP - pixels), value=-1e9)
+    best = values.unflatten(2, (_GROUP, -1)).amax(2).topk(wanted, sorted=False).indices
+    members = (best[..., None] + groups * torch.arange(_GROUP, device=best.device)).flatten(2)
+    haziest = members.gather(2, values.gather(2, members).topk(wanted, sorted=False).indices)
     colours = hazy.flatten(2).gather(2, haziest.expand(-1, 3, -1))
     brightest = colours.sum(1, keepdim=True).topk(count).indices
     return colours.gather(2, brightest.expand(-1, 3, -1))

@@ -21,7 +21,7 @@ class Prior(AffineNetwork):
         raise NotImplementedError
 
     def estimate(self, reduced: Tensor) -> Veil:
-        transmission, airlight = self.read_haze(reduced)
+        transmission, airlight, _ = self.read_haze(reduced)
         return Veil(transmission.clamp_(self.floor, 1), airlight)
 
     def radius(self, full_size: int) -> int:

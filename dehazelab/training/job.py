@@ -49,7 +49,7 @@ class Job:
         """Train as one of DDP's other processes."""
         self.plan.train(self.run, lambda row: None)
 
-    def lead(self, summary: Summary, sweep: Path | None) -> None:
+    def lead(self, summary: Summary, wandb_folder: Path) -> None:
         """Train, test and record. The caller holds the run, and records how it ends."""
         plan, run, progress = self.plan, self.run, self.plan.progress
         fingerprint = plan.data.fingerprint()
@@ -60,8 +60,7 @@ class Job:
         for leftover in run.folder.rglob(".partial-*"):
             leftover.unlink()
         err.print(f"Training {summary.model} on {summary.data} in {run.folder}")
-        group = sweep.resolve().name if sweep else None
-        with track(self.config, summary, sweep or run.folder, group) as tracker:
+        with track(self.config, summary, wandb_folder) as tracker:
 
             def report(row: Row) -> None:
                 write_text(run.curves_file, to_csv(progress.rows))

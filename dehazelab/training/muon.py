@@ -33,9 +33,12 @@ class Muon(torch.optim.AdamW):
         for p in parameters:
             kernels[p.ndim > 1 and min(len(p), p[0].numel()) >= _NARROWEST].append(p)
         groups = [{"params": kernels[False]}, {"params": kernels[True]}]
-        super().__init__(groups, *arguments, **options | {"fused": False})
+        options["fused"] = (
+            False  # a fused optimiser would be handed gradients that are still scaled
+        )
+        super().__init__(groups, *arguments, **options)
 
-    def step(self, closure: Callable[[], float] | None = None) -> float | None:
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = closure() if closure else None
         group = self.param_groups[1]
         with torch.no_grad():

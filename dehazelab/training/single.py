@@ -28,7 +28,7 @@ def train(config: dict[str, Any]) -> None:
                 refuse_used(run)  # another command may have taken it while the data was prepared
             try:
                 with recording(run, config | {"resume": None}, summary):
-                    job.lead(summary, sweep=None)
+                    job.lead(summary, run.folder)
             except (KeyboardInterrupt, SystemExit):
                 argument = shlex.quote(f"resume={run.folder}")
                 err.print(f"Interrupted. To continue: python -m dehazelab.train {argument}")

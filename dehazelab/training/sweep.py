@@ -33,7 +33,8 @@ def run_job(config: dict[str, Any], label: str) -> tuple[Path, Summary | None]:
     sweep = Path(config["output_dir"])
     run = job_run(sweep, label)
     name = f"{config['name']} {label}" if config["name"] else label
-    config = config | {"output_dir": str(run.folder), "name": name}
+    logger = config["logger"] | {"group": config["logger"]["group"] or sweep.resolve().name}
+    config = config | {"output_dir": str(run.folder), "name": name, "logger": logger}
     try:
         with run.hold():
             summary = _earlier_summary(run, config) or new_summary(config)

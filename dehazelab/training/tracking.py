@@ -74,9 +74,7 @@ class Tracker:
 
 
 @contextmanager
-def track(
-    config: dict[str, Any], summary: Summary, folder: Path, group: str | None
-) -> Iterator[Tracker]:
+def track(config: dict[str, Any], summary: Summary, folder: Path) -> Iterator[Tracker]:
     """Start or continue the run, and always finish it: an open one swallows a sweep's next job."""
     options = config["logger"]
     os.environ.setdefault("WANDB_SILENT", "true")
@@ -88,7 +86,7 @@ def track(
             tags=options["tags"],
             id=summary.wandb_id,
             name=summary.name,
-            group=options["group"] or group,
+            group=options["group"],
             config=config,
             dir=folder,
             mode=mode,

@@ -60,7 +60,7 @@ def test_the_tuned_path_agrees_with_the_module(tmp_path, name, arguments):
 def test_the_fused_first_pass_is_conv_pool(height, width):
     reducer, rgb = ConvPool(5), hazy_photo(height, width)
     expected = reducer(to_batch(rgb))[0].permute(1, 2, 0)
-    np.testing.assert_allclose(conv_pool(rgb, reducer.conv.weight.numpy(), 5), expected, atol=1e-5)
+    np.testing.assert_allclose(conv_pool(rgb, reducer.conv.weight.numpy()), expected, atol=1e-5)
 
 
 @given(sides, sides, st.sampled_from([1, 5, None]), st.floats(0, 1))
@@ -68,7 +68,8 @@ def test_the_shared_pass_is_each_estimates_own_formula(height, width, cell, stre
     rgb = hazy_photo(height, width)
     if cell:
         cells = -(-height // cell), -(-width // cell)
-        estimate = Veil(torch.rand(1, cell**2, *cells), torch.rand(1, 3, 1, 1))
+        stencil = torch.rand(5, 5, 3, 3) / 4 if cell == 5 else None
+        estimate = Veil(torch.rand(1, 1, *cells), torch.rand(1, 3, 1, 1), stencil)
     else:
         estimate = Gains(1 + torch.rand(1, 3, 6, 9), -torch.rand(1, 3, 6, 9) / 2)
     full = estimate.apply(to_batch(rgb)).image
@@ -85,6 +86,12 @@ def test_threads_get_the_results_that_one_thread_gets(tmp_path):
             list(pool.map(dehazer, photos)), map(dehazer, photos), strict=True
         ):
             np.testing.assert_array_equal(together, alone)
+
+
+def test_a_size_that_keeps_coming_gets_the_same_result_from_its_own_compilation(tmp_path):
+    dehazer, hazy = dehazelab.load(saved(tmp_path, "tglnet")[1]), hazy_photo(203, 311)
+    first, *_, last = (dehazer(hazy) for _ in range(6))
+    np.testing.assert_allclose(first, last, atol=1)
 
 
 def test_a_second_use_imports_neither_torch_nor_the_training_libraries(tmp_path):

@@ -5,17 +5,16 @@ import torch
 from networks import lively
 from torch.nn import functional as F
 
+from dehazelab.benchmark.as_published import UnfoldedTGLNet
 from dehazelab.models.fastnet import Refiner
-from dehazelab.models.tglnet import Upsampler
 
 
-@pytest.mark.parametrize("cell", [1, 5])
-def test_the_folded_upsampler_is_bilinear_enlargement_then_a_filter(cell):
-    upsampler, small = Upsampler(cell), torch.rand(2, 1, 6, 7)
-    torch.nn.init.normal_(upsampler.kernel)
-    enlarged = F.interpolate(small, scale_factor=cell, mode="bilinear")
-    expected = F.conv2d(F.pad(enlarged, (2,) * 4, "replicate"), upsampler.kernel[None, None])
-    torch.testing.assert_close(F.pixel_shuffle(upsampler(small), cell), expected)
+@pytest.mark.parametrize("resample", [True, False])
+def test_the_folded_upsampler_is_bilinear_enlargement_then_a_filter(resample):
+    network, hazy = lively("tglnet", resample=resample), torch.rand(2, 3, 31, 44)
+    torch.nn.init.normal_(network.upsample.kernel)
+    expected = UnfoldedTGLNet(network)(hazy).transmission
+    torch.testing.assert_close(network(hazy).transmission, expected)
 
 
 def test_the_refiners_pyramid_is_four_poolings_of_the_full_map():

@@ -14,7 +14,7 @@ from dehazelab.data.guide import Guide
 from dehazelab.evaluation.scoring import Scorer, mean_scores
 from dehazelab.inference.eager import to_batch
 from dehazelab.priors import PRIORS, create_prior
-from dehazelab.priors.filters import erode
+from dehazelab.priors.filters import brightest_colours, erode
 
 
 @given(st.integers(1, 30), st.integers(1, 30), st.sampled_from([1, 3, 5, 9, 15]))
@@ -22,6 +22,14 @@ def test_erosion_is_opencvs(height, width, size):
     plane = torch.rand(1, 1, height, width)
     expected = cv2.erode(plane[0, 0].numpy(), np.ones((size, size), np.uint8))
     np.testing.assert_array_equal(erode(plane, size)[0, 0], expected)
+
+
+@given(st.integers(1, 200), st.integers(1, 200))
+def test_the_airlight_is_the_brightest_of_the_haziest_pixels(height, width):
+    hazy, haziness = torch.rand(1, 3, height, width), torch.rand(1, 1, height, width)
+    colours = hazy.flatten(2)[0, :, haziness.flatten().argsort()[-height * width // 100 :]]
+    expected = colours[:, colours.sum(0).argmax()]
+    assert brightest_colours(hazy, haziness, 100).flatten().equal(expected)
 
 
 def test_dcp_agrees_with_a_plain_opencv_version():

@@ -1,9 +1,11 @@
 import json
+import math
 import shutil
 
 import numpy as np
 import pytest
 import torch
+import yaml
 from networks import MODELS, hazy_photo
 from safetensors.torch import load_file
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
@@ -11,8 +13,10 @@ from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 import dehazelab
 from dehazelab.data import catalog
 from dehazelab.launch import CONF
+from dehazelab.models.registry import create_model
 from dehazelab.models.weights import Weights
 from dehazelab.runs import find_runs, read_csv
+from dehazelab.training.job import Job
 
 
 def same_weights(first, second):
@@ -142,3 +146,21 @@ def test_a_loss_that_turns_nan_fails_the_run(train, refusal, tmp_path):
     (run,) = find_runs([tmp_path])
     assert run.read_summary().status == "failed"
     assert not run.weights_file.exists()
+
+
+@pytest.mark.parametrize("name", sorted(file.stem for file in CONF.glob("experiment/*.yaml")))
+def test_every_experiment_starts(command, quick, tmp_path, monkeypatch, name):
+    """Each job is composed and checked against its model and data, up to its first step."""
+    started = []
+    monkeypatch.setattr(Job, "lead", lambda job, *_, **__: started.append(job.plan.config))
+    monkeypatch.setattr("dehazelab.training.single.print_scores", lambda _: None)
+    monkeypatch.setattr("dehazelab.training.losses.load_published", lambda *_: None)
+    extra = ["++model.pretrained=false", "metrics=[psnr]"]
+    if name == "fastnet_finetune":
+        Weights(create_model("fastnet_small"), "fastnet_small").save(tmp_path / "nyu")
+        extra.append("init=nyu")
+    command("train", *quick(f"experiment={name}", *extra))
+    sweep = yaml.safe_load((CONF / "experiment" / f"{name}.yaml").read_text()).get("hydra")
+    grid = sweep["sweeper"]["params"].values() if sweep else []
+    assert len(started) == math.prod(values.count(",") + 1 for values in grid)
+    assert all(config["steps"] == 4 for config in started)

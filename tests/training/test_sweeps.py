@@ -15,7 +15,7 @@ TRAIN = [sys.executable, "-m", "dehazelab.train"]
 
 def logged(folder):
     """Each offline W&B run's records by kind, read back with W&B's own tool."""
-    for run in sorted(folder.glob("wandb/offline-run-*")):
+    for run in sorted(folder.glob("wandb/offline-run-*/*.wandb")):
         command = [sys.executable, "-m", "wandb", "leet", "inspect", "--json", run]
         kinds = {}
         for line in subprocess.check_output(command, text=True).splitlines():

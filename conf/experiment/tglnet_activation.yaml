@@ -1,0 +1,10 @@
+# @package _global_
+# The paper's Figure 11: ELU against ReLU, from the same initial weights.
+defaults:
+  - tglnet_paper
+
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      model.activation: elu,relu

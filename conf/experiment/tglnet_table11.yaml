@@ -1,0 +1,10 @@
+# @package _global_
+# TGL-Net and TGL-ResFix. Time the two runs with: dehazelab benchmark RUN RUN
+defaults:
+  - tglnet_paper
+
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      model.resample: true,false
