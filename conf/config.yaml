@@ -43,9 +43,9 @@ data:
   workers: null  # null is half the threads, at most 8
   rehaze: {}
   weather:
-    density: [0.3, 3.0]
+    density: [0.6, 5.0]
     airlight: [0.45, 1.0]
     tint: 0.25
     uneven: 0.2
     clear_share: 0.2
-    remain: 0.06
+    lift: 2.0

@@ -12,7 +12,7 @@ optimizer:
   name: muon
   lr: 3.0e-3
   betas: [0.9, 0.98]
-  weight_decay: 0.02
+  weight_decay: 0.2
   clip: 0.5
   average: 0.995
 data:

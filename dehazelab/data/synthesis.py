@@ -1,5 +1,6 @@
 """Haze made from a clear image and its depth. Images are 3×H×W in [0, 1], maps 1×H×W."""
 
+import math
 import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -49,26 +50,27 @@ class Weather:
     """Haze as it is outdoors: from none to dense, dim or bright, tinted and uneven."""
 
     density: list[float]
-    """The range of optical depth, −ln t, at the far end of the scene."""
+    """The range of optical depth, −ln t, at the far end of the scene; drawn on a log scale."""
     airlight: list[float]
     tint: float
     """The spread of the airlight's log colour, mostly between blue and yellow."""
     uneven: float
-    """The spread of the log density across the image."""
+    """The spread of the log density across the image, and of the sky's glow."""
     clear_share: float
     """How often there is no haze, which teaches a model to leave clear photographs alone."""
-    remain: float
-    """The share of the optical depth that stays in the target. What dense haze hides cannot be
-    recovered, and a model that is asked for it paints the average of all skies: mud."""
+    lift: float
+    """The most optical depth that the target is rid of. What denser haze hides cannot be
+    recovered, and a model that is asked for it paints the average of all scenes: mud."""
 
     def draw(self, clear: Tensor, depth: Tensor, rng: np.random.Generator) -> Hazed:
-        # Another camera's exposure, white balance and tone curve: few scenes must stand for many.
-        exposure = torch.exp(0.12 * _normal(rng, 1) + 0.04 * _normal(rng, 3, 1, 1))
-        clear = torch.lerp(clear, clear * clear, rng.uniform(-0.4, 0.4)).mul_(exposure).clamp_(0, 1)
+        # Another camera's exposure, colours and tone curve: few scenes must stand for many.
+        colours = torch.eye(3) + 0.1 * (mixing := _normal(rng, 3, 3)) - 0.08 * mixing.mean(1, True)
+        clear = (math.exp(0.12 * rng.normal()) * colours @ clear.flatten(1)).view_as(clear)
+        clear = torch.lerp(clear, clear * clear, rng.uniform(-0.4, 0.4)).clamp_(0, 1)
         if rng.random() < self.clear_share:
             return Hazed(clear, clear, torch.ones_like(depth), torch.ones(3, 1, 1))
         optical = self._optical_depth(depth, rng)
-        cast = _normal(rng, 1) * _YELLOW + _normal(rng, 3, 1, 1) / 5
+        cast = _normal(rng, 1) * _YELLOW + _normal(rng, 3, 1, 1) / 4
         colour = torch.exp(self.tint * rng.random() * (cast - cast.max()))
         airlight = _within(rng, self.airlight) * colour
         # Under haze the scene is lit by the haze, so it takes on its colour and is no brighter.
@@ -76,20 +78,25 @@ class Weather:
         overcast = min(2 * float(optical.mean()), 1)
         lit = clear * colour ** (0.35 * overcast)
         lit /= 1 + lit * (0.8 * overcast * (1 / airlight - 1))
+        # A real sky glows unevenly. A model that has never seen that stretches it into blotches.
+        glow = (
+            self.uneven * rng.random() * (_normal(rng, 1, 1, 3, 3) + _normal(rng, 1, 3, 3, 3) / 5)
+        )
+        sky = (airlight * enlarge(torch.exp(glow / 2), depth)[0]).clamp_(max=1)
         transmission = transmission_through(optical, 1)
-        kept = torch.minimum(self.remain * optical * (1 + optical / 2), optical)
-        target = add_haze(lit, transmission_through(kept, 1), airlight)
-        return Hazed(add_haze(lit, transmission, airlight), target, transmission, airlight)
+        kept = transmission_through(optical - self.lift * torch.tanh(optical / self.lift), 1)
+        hazy, target = add_haze(lit, transmission, sky), add_haze(lit, kept, sky)
+        return Hazed(hazy, target, transmission, airlight)
 
     def _optical_depth(self, depth: Tensor, rng: np.random.Generator) -> Tensor:
         # Outdoors the ground recedes upwards, and the foreground is often quite clear.
         ground = torch.linspace(1, 0, depth.shape[1])[:, None]
         depth = torch.lerp(depth, ground, rng.random() ** 2)
         depth = (depth - depth.min()) / (depth.max() - depth.min() + 1e-6)
-        nearest = max(rng.uniform(-0.5, 0.6), 0)
+        nearest = max(rng.uniform(-0.4, 0.6), 0)
         patches = enlarge(_normal(rng, 1, 1, 4, 4).mul(self.uneven).exp(), depth)[0]
         spread = nearest + (1 - nearest) * depth ** rng.uniform(0.7, 2.5)
-        return _within(rng, self.density) * spread * patches
+        return math.exp(_within(rng, [math.log(x) for x in self.density])) * spread * patches
 
 
 def _within(rng: np.random.Generator, bounds: list[float]) -> float:

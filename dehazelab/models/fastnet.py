@@ -85,21 +85,23 @@ class Refiner(nn.Module):
         _route(self.conv2, torch.eye(6))
         _route(self.colours, 1.4 / _SPREAD * _BOTH_SIGNS.T, first=4, bias=0.6)
 
-    def forward(self, x: Tensor) -> Tensor:
-        features = leaky_relu(self.conv2(leaky_relu(self.conv1(x))))
+    def forward(self, first: Tensor, second: Tensor) -> Tensor:
+        features = leaky_relu(self.conv2(leaky_relu(_convolve_joined(self.conv1, first, second))))
         # Each level pools the one before, and all four meet at 1/4 size: the same values as
         # pooling and enlarging each at full size, in two full-size passes and not eight.
         pooled, maps = features, []
         for level, conv in enumerate(self.levels):
             pooled = F.avg_pool2d(pooled, 2 if level else 4)
             maps.append(F.interpolate(leaky_relu(conv(pooled)), scale_factor=2**level))
-        pyramid = F.interpolate(_join(*maps), scale_factor=4)
-        return torch.tanh(self.colours(_join(pyramid, features)))
+        pyramid = F.interpolate(torch.cat(maps, 1), scale_factor=4)
+        return torch.tanh(_convolve_joined(self.colours, pyramid, features))
 
 
-def _join(*maps: Tensor) -> Tensor:
-    # One map of ambiguous layout would turn the result, and all that follows, channels-first.
-    return torch.cat([x.permute(0, 2, 3, 1) for x in maps], 3).permute(0, 3, 1, 2)
+def _convolve_joined(conv: nn.Conv2d, first: Tensor, second: Tensor) -> Tensor:
+    """A convolution of two maps' channels together, without the copy that joining them takes."""
+    split = int(first.shape[1])
+    head, tail = conv.weight[:, :split], conv.weight[:, split:]
+    return F.conv2d(first, head, conv.bias, padding=1) + F.conv2d(second, tail, padding=1)
 
 
 class LinkNetFamily(Network):
@@ -131,8 +133,8 @@ class FastNet(LinkNetFamily):
     def forward(self, hazy: Tensor) -> Prediction:
         padded = pad_to_multiple(hazy, self.multiple)
         deep = F.relu(self.linknet(padded), inplace=True)
-        features = torch.cat([deep, leaky_relu(self.shallow(_centre(padded)))], 1)
-        return Prediction(crop_like(self.refiner(features), hazy))
+        shallow = leaky_relu(self.shallow(_centre(padded)))
+        return Prediction(crop_like(self.refiner(deep, shallow), hazy))
 
 
 register("fastnet_small")(partial(FastNet, 18))
@@ -161,5 +163,5 @@ class DualFastNet(LinkNetFamily):
         transmission = _bounded(self.transmission(padded))
         airlight = _bounded(self.airlight(padded))
         coarse = remove_haze(padded, transmission, airlight)
-        image = self.refiner(_centre(torch.cat([coarse, padded], 1)))
+        image = self.refiner(_centre(coarse), _centre(padded))
         return Prediction(*(crop_like(x, hazy) for x in (image, transmission, airlight, coarse)))

@@ -19,15 +19,15 @@ def find_airlight(hazy: Tensor, window: int) -> Tensor:
 
 def relative_darkness(hazy: Tensor, airlight: Tensor) -> Tensor:
     """min over c of I_c/A_c, a plane at a time so that no second colour image is held."""
-    darkness = hazy[:, :1] / airlight[:, :1]
+    darkness, plane = hazy[:, :1] / airlight[:, :1], torch.empty_like(hazy[:, :1])
     for c in (1, 2):
-        torch.minimum(darkness, hazy[:, c, None] / airlight[:, c, None], out=darkness)
+        darkness.clamp_(max=torch.div(hazy[:, c, None], airlight[:, c, None], out=plane))
     return darkness
 
 
 def dark_transmission(dark: Tensor) -> Tensor:
-    """t = 1 − ω·dark."""
-    return torch.rsub(dark, 1, alpha=HAZE_REMOVED)
+    """t = 1 − ω·dark, in place."""
+    return dark.mul_(-HAZE_REMOVED).add_(1)
 
 
 class DCP(Prior):

@@ -19,12 +19,17 @@ def erode(plane: Tensor, size: int) -> Tensor:
     Windows double in length, so this takes 2·log₂(size) passes; kornia's erosion takes size².
     """
     plane = F.pad(plane, (size // 2,) * 4, "replicate")
+    spare = torch.empty_like(plane)  # fresh memory for each pass would cost more than the pass
     for axis in (-2, -1):
         covered = 1
         while covered < size:
             shift = min(covered, size - covered)
             length = plane.shape[axis] - shift
-            plane = torch.minimum(plane.narrow(axis, 0, length), plane.narrow(axis, shift, length))
+            plane, spare, ahead = (
+                x.narrow(axis, start, length)
+                for x, start in ((plane, 0), (spare, 0), (plane, shift))
+            )
+            plane, spare = torch.minimum(plane, ahead, out=spare), plane
             covered += shift
     return plane
 

@@ -3,10 +3,8 @@
 import pytest
 import torch
 from networks import lively
-from torch.nn import functional as F
 
-from dehazelab.benchmark.as_published import UnfoldedTGLNet
-from dehazelab.models.fastnet import Refiner
+from dehazelab.benchmark.as_published import UnfoldedTGLNet, graphs
 
 
 @pytest.mark.parametrize("resample", [True, False])
@@ -17,15 +15,10 @@ def test_the_folded_upsampler_is_bilinear_enlargement_then_a_filter(resample):
     torch.testing.assert_close(network(hazy).transmission, expected)
 
 
-def test_the_refiners_pyramid_is_four_poolings_of_the_full_map():
-    refiner, x = Refiner(6), torch.randn(2, 6, 64, 96)
-    features = F.leaky_relu(refiner.conv2(F.leaky_relu(refiner.conv1(x), 0.2)), 0.2)
-    maps = [
-        F.interpolate(F.leaky_relu(conv(F.avg_pool2d(features, window)), 0.2), scale_factor=window)
-        for window, conv in zip((4, 8, 16, 32), refiner.levels, strict=True)
-    ]
-    expected = torch.tanh(refiner.colours(torch.cat([*maps, features], 1)))
-    torch.testing.assert_close(refiner(x), expected)
+@pytest.mark.parametrize("name", ["fastnet_small", "dualfastnet"])
+def test_the_refiner_is_four_poolings_of_the_joined_maps(name):
+    both, hazy = graphs(lively(name)), torch.rand(2, 3, 64, 96)
+    torch.testing.assert_close(both["exported"](hazy).image, both["plain"](hazy).image)
 
 
 def test_tglnet_floors_t_for_the_image_and_not_for_the_loss():

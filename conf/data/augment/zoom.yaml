@@ -3,6 +3,8 @@
 augment:
   - _target_: albumentations.RandomResizedCrop
     size: ${data.crop}
-    scale: [0.3, 1.0]
+    scale: [0.25, 1.0]
     ratio: [0.7, 1.7]
   - _target_: albumentations.HorizontalFlip
+  - _target_: albumentations.RandomGamma
+    gamma_limit: [85, 115]
