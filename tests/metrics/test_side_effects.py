@@ -1,0 +1,23 @@
+import numpy as np
+import pytest
+from skimage.color import lab2rgb, lch2lab
+
+from dehazelab.metrics import create
+
+
+def test_clipped_counts_pixels_with_any_channel_at_a_limit():
+    image = np.full((10, 10, 3), 128, np.uint8)
+    image[0, :, 0], image[1, :5] = 0, 255
+    assert create("clipped").score(image) == 15
+
+
+@pytest.mark.parametrize(("chroma", "turn"), [(20, 25), (35, 0), (20, -40)])
+def test_hue_shift_is_the_turn_in_cielab_whatever_the_chroma(chroma, turn):
+    hues = np.radians(np.arange(0, 360, 5))
+
+    def wheel(chroma, hues):
+        lch = np.stack(np.broadcast_arrays(65, chroma, hues), -1)[None]
+        return np.rint(255 * lab2rgb(lch2lab(lch))).astype(np.uint8)
+
+    shift = create("hue_shift").score(wheel(chroma, hues + np.radians(turn)), wheel(20, hues))
+    assert shift == pytest.approx(abs(turn), abs=1)
