@@ -135,7 +135,7 @@ def benchmark(
     if training:
         from dehazelab.benchmark.training import benchmark_training
 
-        benchmark_training(models or ["tglnet"], seconds, as_json)
+        benchmark_training(models or ["tglnet"], device, seconds, as_json)
         return
     from dehazelab.benchmark.inference import benchmark_inference
 

@@ -5,7 +5,8 @@ import sys
 
 from omegaconf import DictConfig
 
-from dehazelab.launch import plain, quote_paths, run_hydra, with_output_dir
+from dehazelab.launch import plain, run_hydra, short_errors
+from dehazelab.overrides import prepare
 
 
 def _task(config: DictConfig) -> None:
@@ -19,8 +20,9 @@ def main() -> None:
     typed = [
         re.sub("^data=", "data.sets=", x) for x in sys.argv[1:] if x not in ("-m", "--multirun")
     ]
-    lists = ("weights", "data.sets", "metrics")
-    run_hydra("evaluate", _task, [quote_paths(x, lists) for x in with_output_dir(typed)])
+    with short_errors():
+        arguments, _ = prepare(typed, lists=("weights", "data.sets", "metrics"))
+        run_hydra("evaluate", _task, arguments)
 
 
 if __name__ == "__main__":

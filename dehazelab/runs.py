@@ -11,15 +11,17 @@ weights.safetensors  the tested weights
 """
 
 import csv
+import hashlib
 import io
 import json
 import math
+import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import quote
 
 import yaml
 from filelock import FileLock, Timeout
@@ -28,6 +30,7 @@ from dehazelab.errors import UserError
 from dehazelab.storage import write_text
 
 FORMAT_VERSION = 1
+_LONGEST_NAME = 160  # bytes
 
 Status = Literal["running", "finished", "failed", "interrupted"]
 Scores = dict[str, float]
@@ -171,8 +174,12 @@ def _runs_below(folder: Path) -> Iterator[Run]:
 
 
 def folder_name(text: str) -> str:
-    """One path component, different for each text."""
-    return quote(text, safe="=,+ ")
+    """One path component that every system accepts, different for each text."""
+    name = re.sub(r'^\.|[%/\\:*?"<>|\x00-\x1f]', lambda found: f"%{ord(found[0]):02X}", text)
+    if len(encoded := os.fsencode(name)) <= _LONGEST_NAME:
+        return name
+    start = encoded[:_LONGEST_NAME].decode(errors="ignore")
+    return f"{start}-{hashlib.sha256(encoded).hexdigest()[:8]}"
 
 
 def to_json(value: Any) -> str:

@@ -13,6 +13,7 @@ T = TypeVar("T")
 
 def parse(kind: type[T], values: Mapping[str, Any], key: str) -> T:
     """Build the dataclass ``kind`` from the config's ``values`` at ``key``."""
+    require(isinstance(values, Mapping), f"{key} is a section. Set one of its keys: {key}.KEY=...")
     try:
         return cast(T, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(kind), values)))
     except OmegaConfBaseException as error:
@@ -23,6 +24,12 @@ def parse(kind: type[T], values: Mapping[str, Any], key: str) -> T:
 def require(holds: bool, message: str) -> None:
     if not holds:
         raise UserError(message)
+
+
+def flag(value: Any, key: str) -> bool:
+    """Hydra passes "no" and "off" as text, which Python would take for true."""
+    require(isinstance(value, bool), f"{key} is true or false, not '{value}'.")
+    return value
 
 
 def as_list(value: Any) -> list[str]:

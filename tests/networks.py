@@ -13,7 +13,7 @@ MODELS = list(factories())
 def lively(name, **arguments):
     torch.manual_seed(0)
     network = create_model(name, **arguments).eval()
-    noise = {"tglnet": 0.08, "gainnet": 0.01, "dehazenet": 0.003}.get(name, 0.002)
+    noise = {"tglnet": 0.08, "gainnet": 0.03, "dehazenet": 0.003}.get(name, 0.002)
     with torch.no_grad():
         for parameter in network.parameters():
             parameter += (

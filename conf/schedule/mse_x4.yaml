@@ -5,7 +5,7 @@ stages:
   - name: mse_x4
     patience: 10
     losses:
-      - {loss: mse, output: airlight, target: airlight}
-      - {loss: mse, output: transmission, target: transmission}
+      - {loss: mse, output: airlight}
+      - {loss: mse, output: transmission}
       - {loss: mse, output: coarse}
       - {loss: mse}

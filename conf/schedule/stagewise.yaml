@@ -4,12 +4,12 @@ guide: fdcp
 stages:
   - name: airlight
     parts: [airlight]
-    losses: [{loss: mse, output: airlight, target: airlight}]
+    losses: [{loss: mse, output: airlight}]
     watch: loss
     patience: 5
   - name: transmission
     parts: [transmission]
-    losses: [{loss: mse, output: transmission, target: transmission}]
+    losses: [{loss: mse, output: transmission}]
     watch: loss
     patience: 5
   - name: refiner
@@ -18,5 +18,5 @@ stages:
     patience: 5
   - name: whole
     losses: [{loss: mse}]
-    optimizer: {lr: 2.0e-4}
+    lr_factor: 0.2
     patience: 5

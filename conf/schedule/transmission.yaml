@@ -4,4 +4,4 @@ guide: fdcp
 stages:
   - name: transmission
     watch: loss
-    losses: [{loss: mse, output: transmission, target: transmission}]
+    losses: [{loss: mse, output: transmission}]

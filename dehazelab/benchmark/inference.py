@@ -23,6 +23,7 @@ from dehazelab.errors import UserError, choose
 from dehazelab.inference.compiled import core
 from dehazelab.inference.conversion import to_openvino
 from dehazelab.inference.eager import ImageOnly, choose_device
+from dehazelab.inference.loading import load
 from dehazelab.inference.sources import SHIPPED, load_weights
 from dehazelab.models.registry import create_model, factories
 from dehazelab.models.weights import Weights
@@ -48,7 +49,7 @@ def _variants(weights: Weights, device: torch.device) -> Iterator[tuple[str, str
     half = "fp16" if device.type != "cpu" else {"f32": "fp32", "f16": "fp16"}.get(native, native)
     yield "dehazelab", half if weights.network.tolerates_half else "fp32"
     precisions = dict.fromkeys(["fp32", half])
-    if weights.model == "dcp":
+    if weights.model == "dcp" and device.type == "cpu":
         yield "opencv", "fp32"
     if not count_parameters(weights.network):
         yield "torch", "fp32"
@@ -79,6 +80,7 @@ def _time_model(
     source = name
     if name in factories() and name not in SHIPPED and not Path(name).exists():
         source = str(scratch / "random.safetensors")
+        torch.manual_seed(0)  # the same file each time, and so one cached graph
         Weights(create_model(name), name).save(Path(source))
     weights = load_weights(source)
     parameters = count_parameters(weights.network)
@@ -87,6 +89,7 @@ def _time_model(
         own = [variant for variant in _variants(weights, device) if variant[0] in engines]
         variants += [(graph, *v) for v in own if graph == "plain" or v[0] != "dehazelab"]
         _write_graphs(network, scratch / graph, {engine for engine, _ in own})
+    load(source, device=str(device))  # converts here, outside the memory that is measured
     # A fresh process for each row has its own peak memory, and no other engine's idle threads.
     context = multiprocessing.get_context("forkserver")
     for (width, height), batch in progress(shapes, f"Timing {name}"):
@@ -95,8 +98,12 @@ def _time_model(
         for graph, engine, precision in variants:
             stem = scratch / graph
             row = Contender(source, stem, engine, precision, str(device), width, height, batch)
-            with ProcessPoolExecutor(1, context) as pool:
-                figures = pool.submit(measure, row, seconds).result()
+            try:
+                with ProcessPoolExecutor(1, context) as pool:
+                    figures = pool.submit(measure, row, seconds).result()
+            except (RuntimeError, MemoryError) as error:  # out of memory, or killed for it
+                warn(f"{engine} failed on {name} at {batch}×{width}×{height}: {error!s:.100}")
+                continue
             ours = figures["median_ms"] if engine == "dehazelab" else ours
             yield {
                 "model": name,

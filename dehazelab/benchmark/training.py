@@ -29,10 +29,12 @@ from dehazelab.training.plan import Plan
 _WARM_UP_STEPS, _LEAST_STEPS = 2, 10
 
 
-def _plan(model: str, *overrides: str) -> Plan:
+def _plan(model: str, device: str, *overrides: str) -> Plan:
     fixed = [f"model={model}", "data=mix", "data.val_images=1", "++model.pretrained=false"]
     with initialize_config_dir(str(CONF), version_base="1.3"):
-        config = settle(plain(compose("config", [*fixed, *overrides])))
+        config = settle(
+            plain(compose("config", [*fixed, f"trainer.accelerator={device}", *overrides]))
+        )
     config["schedule"]["stages"] = config["schedule"]["stages"][-1:]
     return Plan(config, Progress())
 
@@ -64,9 +66,9 @@ def _plain_steps(plan: Plan) -> Iterator[None]:
         yield
 
 
-def _time_plain(model: str, seconds: float) -> tuple[int, float]:
+def _time_plain(model: str, device: str, seconds: float) -> tuple[int, float]:
     """How many steps it timed, and their samples a second."""
-    plan = _plan(model)
+    plan = _plan(model, device)
     steps = _plain_steps(plan)
     for _ in range(_WARM_UP_STEPS):
         next(steps)
@@ -77,14 +79,14 @@ def _time_plain(model: str, seconds: float) -> tuple[int, float]:
     return count, count * plan.config["batch_size"] / (time.perf_counter() - start)
 
 
-def benchmark_training(models: list[str], seconds: float, as_json: bool) -> None:
+def benchmark_training(models: list[str], device: str, seconds: float, as_json: bool) -> None:
     rows: list[dict[str, Any]] = []
     for model in models:
         choose(factories(), model, "model")
         # In a process of its own, the plain loop gets none of our settings.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            steps, plain_rate = pool.submit(_time_plain, model, seconds).result()
-        plan = _plan(model, f"steps={9 * steps}", f"val_every={3 * steps}")
+            steps, plain_rate = pool.submit(_time_plain, model, device, seconds).result()
+        plan = _plan(model, device, f"steps={9 * steps}", f"val_every={3 * steps}")
         with tempfile.TemporaryDirectory() as scratch:
             plan.train(Run(Path(scratch)), lambda row: None)
         warm = plan.progress.rows[1:]

@@ -16,7 +16,7 @@ from dehazelab.data.example import Example
 from dehazelab.data.guide import Guide, is_haze_free, recover_depth
 from dehazelab.storage import atomic_path, cache_folder
 
-VERSION = 2
+VERSION = 3
 """Raise it with any change to what an entry holds, the priors' maps included."""
 
 Layers = dict[str, np.ndarray]
@@ -44,7 +44,7 @@ class Pyramid:
     """How an example is prepared."""
 
     sides: tuple[int, ...]
-    """The short side at each scale. Images are never enlarged to reach it."""
+    """The short side at each scale, rising. Images are never enlarged to reach it."""
     guide: Guide | None
     with_depth: bool
     """Whether to recover a depth map from a pair, so that it can be hazed anew."""
@@ -52,9 +52,8 @@ class Pyramid:
     def compute(self, example: Example, sides: tuple[int, ...]) -> list[Layers]:
         frames = {name: x for name, x in vars(example.read()).items() if x is not None}
         native = min(frames["hazy" if "hazy" in frames else "clear"].shape[:2])
-        scales = {min(side, native) for side in sides}
-        layers = {side: self._layers(frames, native / side) for side in scales}
-        return [layers[min(side, native)] for side in sides]
+        scales = dict.fromkeys(min(side, native) for side in sides)
+        return [self._layers(frames, native / side) for side in scales]
 
     def _layers(self, frames: Layers, factor: float) -> Layers:
         layers = {name: shrink(x, factor) if x.ndim > 1 else x for name, x in frames.items()}
@@ -102,5 +101,8 @@ class Prepared:
         if self.entry is None:
             return self.pyramid.compute(self.example, (self.pyramid.sides[scale],))[0]
         file, dtype, offset = self.entry
-        record = np.asarray(np.memmap(file, dtype, "r", offset, shape=()))[str(scale)]
+        # The scales beyond an image's own size are stored once.
+        record = np.asarray(np.memmap(file, dtype, "r", offset, shape=()))[
+            str(min(scale, len(dtype) - 1))
+        ]
         return {name: record[name] for name in record.dtype.names or ()}

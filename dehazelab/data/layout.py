@@ -69,8 +69,22 @@ def list_pairs(folders: Sequence[Path], top: Path) -> Listing:
     files = [file for folder in folders for file in list_images(folder, recursive=True)]
     hazy, clear = _by_folder(files, top) or _by_name(files)
     if not clear:
+        _refuse_twin_folders(files)
         return Listing([Entry(file, None, split_of(file.parent, top)) for file in hazy])
     return pair_within_splits(hazy, clear, top)
+
+
+def _refuse_twin_folders(files: list[Path]) -> None:
+    """Beside a folder of hazy images, one with the same names holds their counterparts."""
+    folders = group((file.parent, file.stem.casefold()) for file in files)
+    for hazy in (folder for folder in folders if role(words(folder.name)) == "hazy"):
+        for other, stems in folders.items():
+            unnamed = other.parent == hazy.parent and not role(words(other.name))
+            if unnamed and 2 * len(set(stems) & set(folders[hazy])) > len(stems):
+                raise DataError(
+                    f"{other} has the same file names as {hazy.name}. If it holds the clear "
+                    "images, rename it to 'clear'; if not, move it away."
+                )
 
 
 def pair_within_splits(images: list[Path], references: list[Path], top: Path) -> Listing:

@@ -20,7 +20,8 @@ class Challenge(Source):
     val_may_be_absent: bool = False
 
     def scan(self, location: Path) -> Contents:
-        folders = locate(location, self.pattern) or _unnamed(location)
+        named = locate(location, self.pattern)
+        folders = named or _unnamed(location)
         listing = list_pairs(folders, top=location)
         pairs: dict[int, Example] = {}
         for entry in listing.entries:
@@ -35,6 +36,11 @@ class Challenge(Source):
             pairs[number] = ImagePair(name, origin, (entry.image, entry.reference))
         if not pairs:
             raise not_found("hazy and clear pairs", folders, location / self.folder)
+
+        # A folder that its name does not identify is this set only if it has this set's scenes.
+        last = max(scenes[-1] for scenes in self.splits.values())
+        if not named and max(pairs) != last:
+            raise not_found("hazy and clear pairs", [], location / self.folder)
 
         splits, notes = dict(self.splits), {}
         train, val = splits["train"], splits["val"]

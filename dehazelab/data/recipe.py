@@ -41,6 +41,8 @@ class Recipe:
         )
         require(len(self.crop) == 2 and min(self.crop) > 0, "data.crop is [height,width].")
         require(min(self.sides, default=0) > 0, "data.sides lists sizes in pixels, as in [480].")
+        self.sides = sorted(set(self.sides))
+        require((self.workers or 0) >= 0, "data.workers must be 0 or more.")
         require(self.val_images > 0, "data.val_images must be 1 or more.")
 
     @property

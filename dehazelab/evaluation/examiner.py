@@ -18,7 +18,7 @@ from dehazelab.errors import UserError
 from dehazelab.evaluation import provenance
 from dehazelab.evaluation.cases import Case, cases, count_cases
 from dehazelab.evaluation.pictures import Pictures, make_pictures, save_pictures
-from dehazelab.evaluation.scoring import PROTOCOL, Scorer, mean_scores
+from dehazelab.evaluation.scoring import PROTOCOL, Scorer, format_score, mean_scores
 from dehazelab.images import write_rgb
 from dehazelab.inference.eager import eager_pipeline, predict
 from dehazelab.inference.pixels import from_float
@@ -154,10 +154,8 @@ def print_scores(summaries: list[Summary]) -> None:
         rows = [(method, sets[name]) for method, sets in summaries[0].baselines.items()]
         rows += [(s.name if len(summaries) > 1 else s.model, s.test[name]) for s in summaries]
         metrics = list(dict.fromkeys(metric for _, scores in rows for metric in scores))
-        cells = [[method, *(_format(scores.get(m)) for m in metrics)] for method, scores in rows]
+        cells = [
+            [method, *(format_score(scores.get(m)) for m in metrics)] for method, scores in rows
+        ]
         title = f"{name} ({facts['split']}; {facts['images']} images, {facts['size']})"
         print_table(["", *metrics], cells, title)
-
-
-def _format(value: float | None) -> str:
-    return "" if value is None else "undefined" if math.isnan(value) else f"{value:.4f}"

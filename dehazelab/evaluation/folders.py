@@ -1,6 +1,5 @@
 """Score image files, whichever tool made them."""
 
-import math
 import sys
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,7 +9,7 @@ from pathlib import Path
 from dehazelab import console
 from dehazelab.data.pairing import CLEAR_WORDS, HAZY_WORDS, Pairing, pair, words
 from dehazelab.errors import UserError
-from dehazelab.evaluation.scoring import PROTOCOL, Scorer, mean_scores
+from dehazelab.evaluation.scoring import PROTOCOL, Scorer, format_score, mean_scores
 from dehazelab.images import list_images, read_rgb
 from dehazelab.runs import to_json
 
@@ -91,6 +90,8 @@ def _pair(images: Path, reference: Path) -> Pairing:
         references = _without(references, files)
     elif reference.resolve().is_relative_to(images.resolve()):
         files = _without(files, references)
+    if reference.is_dir() and any(file.samefile(files[0]) for file in references):
+        console.warn(f"No names in {images} tell results from references, so each is its own.")
     return pair(files, references)
 
 
@@ -146,8 +147,7 @@ def _print_table(
 ) -> None:
     label = f"mean of {len(rows)}" + (f" ({left_out} left out)" if left_out else "")
     lines = (
-        [name, *("undefined" if math.isnan(value) else f"{value:.4f}" for value in row.values())]
-        for name, row in [*rows.items(), (label, mean)]
+        [name, *map(format_score, row.values())] for name, row in [*rows.items(), (label, mean)]
     )
     console.print_table(["image", *mean], lines)
     console.out.print(f"Protocol {PROTOCOL}")

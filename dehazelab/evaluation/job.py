@@ -12,7 +12,7 @@ from dehazelab.evaluation.scoring import Scorer
 from dehazelab.inference.eager import choose_device
 from dehazelab.inference.sources import load_weights
 from dehazelab.runs import Run, Summary, folder_name
-from dehazelab.settings import as_list, parse, require
+from dehazelab.settings import as_list, flag, parse, require
 from dehazelab.storage import data_root
 
 
@@ -30,14 +30,14 @@ def evaluate(config: dict[str, Any]) -> None:
         parse(Haze, data["haze"], "data.haze"),
         Scorer(as_list(config["metrics"]), root),
         choose_device(config["device"]),
-        config["save_images"],
+        flag(config["save_images"], "save_images"),
     )
     loaded = {name: load_weights(name) for name in names}
     folder = Path(config["output_dir"])
     refuse_used(Run(folder))
     summaries = []
-    for name, weights in loaded.items():
-        run = Run(folder / folder_name(name.replace("/", " ").strip(" .")) if names[1:] else folder)
+    for number, (name, weights) in enumerate(loaded.items(), start=1):
+        run = Run(folder / folder_name(f"{number}-{Path(name).name}") if names[1:] else folder)
         sets = ", ".join(test_set.name for test_set in examiner.test_sets)
         summaries.append(Summary("running", name, weights.model, sets, kind="evaluate"))
         with run.hold(), recording(run, config | {"weights": name}, summaries[-1]):

@@ -2,6 +2,7 @@
 
 import json
 import platform
+import shutil
 import subprocess
 from importlib import metadata
 from pathlib import Path
@@ -22,7 +23,7 @@ def versions() -> dict[str, str]:
 def commit() -> str | None:
     """That of dehazelab's checkout, or the one that pip installed from a git address."""
     checkout = Path(dehazelab.__file__).parents[1]
-    if (checkout / ".git").exists():
+    if (checkout / ".git").exists() and shutil.which("git"):
         command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
         described = subprocess.run(command, cwd=checkout, capture_output=True, text=True)
         return described.stdout.strip() or None

@@ -43,3 +43,7 @@ def mean_scores(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:
     return {
         name: total / images if counts[name] == images else np.nan for name, total in totals.items()
     }
+
+
+def format_score(value: float | None) -> str:
+    return "" if value is None else "undefined" if np.isnan(value) else f"{value:.4f}"

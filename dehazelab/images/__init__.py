@@ -2,7 +2,7 @@
 
 from dehazelab.images.folders import SUFFIXES, list_files, list_images
 from dehazelab.images.picture import Picture
-from dehazelab.images.read import MAX_PIXELS, read_picture, read_rgb, read_size
+from dehazelab.images.read import MAX_PIXELS, read_picture, read_rgb
 from dehazelab.images.write import write_picture, write_rgb
 
 __all__ = [
@@ -13,7 +13,6 @@ __all__ = [
     "list_images",
     "read_picture",
     "read_rgb",
-    "read_size",
     "write_picture",
     "write_rgb",
 ]

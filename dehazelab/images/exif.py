@@ -37,8 +37,7 @@ _MALFORMED = (SyntaxError, TypeError, ValueError, AttributeError, OverflowError,
 def read_orientation(image: Image.Image) -> int:
     """The turn, 1 to 8, that Pillow's pixels still need. It turns a TIFF's itself."""
     with suppress(*_MALFORMED):
-        # The base method, since a PNG's own decodes the whole image.
-        orientation = Image.Image.getexif(image).get(Tag.Orientation, 1)
+        orientation = image.getexif().get(Tag.Orientation, 1)
         if image.format != "TIFF" and orientation in range(1, 9):
             return int(orientation)
     return 1

@@ -38,12 +38,6 @@ def read_rgb(path: Path) -> np.ndarray:
     return np.require(to_rgb(to_uint8(read_picture(path).pixels)), requirements="W")
 
 
-def read_size(path: Path) -> tuple[int, int]:
-    """The upright height and width, from the header alone."""
-    with _open(path) as image:
-        return image.size if read_orientation(image) > 4 else (image.height, image.width)
-
-
 def read_picture(path: Path) -> Picture:
     """An image file at its own depth, with its alpha and metadata."""
     with _open(path) as image:
@@ -52,6 +46,8 @@ def read_picture(path: Path) -> Picture:
         if image.mode == "F":
             raise UserError("Its values are floating-point. Save it with 8 or 16 bits.")
         pixels = _decode_deep_colour(path, image) if _is_deep_colour(image) else from_pillow(image)
+        if image.mode.startswith("I;16") and _tiff_tag(image, Tag.PhotometricInterpretation) == 0:
+            pixels = ~pixels  # white is zero, which Pillow undoes only at 8 bits
         orientation = read_orientation(image)
         return Picture(
             turn_upright(pixels, orientation),
@@ -91,6 +87,10 @@ def _has_several_images(image: ImageFile) -> bool:
     return not all(kind & 1 for kind in kinds[1:])
 
 
+def _tiff_tag(image: ImageFile, tag: int) -> object:
+    return image.getexif().get(tag) if image.format == "TIFF" else None
+
+
 def _is_deep_colour(image: ImageFile) -> bool:
     """Whether this is 16-bit colour, which Pillow would cut to 8 bits."""
     if image.mode not in ("RGB", "RGBA"):
@@ -101,9 +101,11 @@ def _is_deep_colour(image: ImageFile) -> bool:
 
 
 def _decode_deep_colour(path: Path, image: ImageFile) -> np.ndarray:
-    if image.format == "TIFF" and image.getexif().get(Tag.PlanarConfiguration) == 2:
+    if _tiff_tag(image, Tag.PlanarConfiguration) == 2:
         # OpenCV would scramble it without a word.
         raise UserError("Its 16-bit channels are stored as separate planes. Save it interleaved.")
+    if _tiff_tag(image, Tag.ExtraSamples) in (1, (1,)):
+        raise UserError("Its 16-bit colour is premultiplied by alpha. Save it with straight alpha.")
     # Like Pillow, OpenCV turns a TIFF upright and leaves a PNG as it is stored.
     pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
     if pixels is None:

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from dehazelab.errors import UserError
+from dehazelab.images.exif import read_orientation, turn_back, turn_upright
 from dehazelab.images.picture import (
     colour_space,
     from_pillow,
@@ -68,7 +69,8 @@ def _check_values(image: np.ndarray) -> type[np.generic]:
 
 
 def _apply_to_pillow(effect: Effect, image: Image.Image) -> Image.Image:
-    pixels = _apply_to_array(effect, from_pillow(image))
+    stored, orientation = from_pillow(image), read_orientation(image)
+    pixels = turn_back(_apply_to_array(effect, turn_upright(stored, orientation)), orientation)
     clear = to_pillow(pixels)
     clear.info = image.info.copy()
     clear.info.pop("transparency", None)  # now an alpha channel

@@ -18,8 +18,8 @@ from dehazelab.inference.pixels import to_float
 from dehazelab.inference.tiles import run_tiled
 
 _REPEATS = 4
-_LARGEST_FIXED = 3 * 1920 * 1080
-"""Values in the input. A second compilation has its own memory, too much for a whole tile."""
+_LARGEST_FIXED = 3 * 1280 * 720
+"""Values in the input. Each compilation has its own memory, and a larger input gains little."""
 
 
 @dataclass
@@ -68,7 +68,8 @@ class Graph:
         if repeats and shape not in self.fixed and self.model.is_dynamic():
             model = self.model.clone()
             model.reshape([1, *shape])
-            self.fixed = {shape: self._compile(model)}
+            # With the size before it, for a folder of upright and level photographs.
+            self.fixed = dict([*self.fixed.items()][-1:]) | {shape: self._compile(model)}
         return self.fixed.get(shape, self.general)
 
     def __call__(self, image: np.ndarray) -> Maps:

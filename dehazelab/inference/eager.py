@@ -30,9 +30,11 @@ class ImageOnly(nn.Module):
 
 def choose_device(name: str) -> torch.device:
     try:
-        return torch.empty(0, device=name).device
-    except (RuntimeError, AssertionError) as error:
+        probe = torch.zeros(1, device=name)
+        probe.cpu()
+    except Exception as error:  # each missing backend fails in its own way
         raise UserError(f"PyTorch cannot use the device '{name}' here. Use cpu.") from error
+    return probe.device
 
 
 def to_batch(rgb: np.ndarray, device: torch.device = _CPU) -> Tensor:
@@ -63,7 +65,8 @@ def predict(network: Network, rgb: np.ndarray, device: torch.device) -> Maps:
 
     @torch.inference_mode()
     def run(tile: np.ndarray) -> Maps:
-        prediction = network(to_batch(tile, device))
+        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+            prediction = network(to_batch(tile, device))
         maps = {"image": prediction.image}
         if prediction.transmission is not None:
             maps["transmission"] = enlarge(prediction.transmission.mean(1, True), prediction.image)
@@ -75,9 +78,9 @@ def predict(network: Network, rgb: np.ndarray, device: torch.device) -> Maps:
 
 
 @torch.inference_mode()
-def _estimate(network: AffineNetwork, rgb: np.ndarray) -> Maps:
-    fields = estimate_fields(network.estimate(network.reduce(to_batch(rgb))))
-    return {name: value.numpy() for name, value in fields.items()}
+def _estimate(network: AffineNetwork, device: torch.device, rgb: np.ndarray) -> Maps:
+    fields = estimate_fields(network.estimate(network.reduce(to_batch(rgb, device))))
+    return {name: value.cpu().numpy() for name, value in fields.items()}
 
 
 def _finish(network: Network, device: torch.device, rgb: np.ndarray) -> np.ndarray:
@@ -92,13 +95,11 @@ def _finish(network: Network, device: torch.device, rgb: np.ndarray) -> np.ndarr
             image = image.mul_(255).round_().byte()
         return {"image": image.permute(1, 2, 0).contiguous().cpu().numpy()}
 
-    if runs_whole(network):
-        return run(rgb)["image"]
     return run_tiled(run, rgb, network.multiple, network.context)["image"]
 
 
 def eager_pipeline(network: Network, device: torch.device = _CPU) -> Pipeline:
     network.eval().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    if device.type == "cpu" and isinstance(network, AffineNetwork) and runs_whole(network):
-        return AffinePipeline(partial(_estimate, network))
+    if isinstance(network, AffineNetwork) and runs_whole(network):
+        return AffinePipeline(partial(_estimate, network, device))
     return ImagePipeline(partial(_finish, network, device))

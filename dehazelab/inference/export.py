@@ -44,6 +44,8 @@ def _own_images(folder: Path) -> list[np.ndarray]:
 
 def export(model: str, output: Path, precision: str, images: Path | None, overwrite: bool) -> None:
     least = choose(LEAST_AGREEMENT, precision, "precision")
+    if output.suffix.lower() != ".onnx":
+        raise UserError(f"The output must be an .onnx file, not {output}.")
     refuse_overwrite(output, overwrite)
     network = load_weights(model).network
     if not count_parameters(network):

@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
+
 from dehazelab import console
 from dehazelab.errors import UserError
 from dehazelab.images import read_picture, write_picture
@@ -36,7 +38,7 @@ def dehaze_paths(
                 write_picture(job.target, picture)
         except UserError as error:
             console.fail(str(error))
-        except (OSError, MemoryError) as error:
+        except (OSError, MemoryError, RuntimeError, cv2.error) as error:  # engines out of memory
             console.fail(f"Cannot dehaze {job.source}: {str(error) or 'out of memory'}")
         else:
             return True

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import os
 import tempfile
+import threading
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,6 +15,8 @@ from dehazelab.inference.sources import load_weights
 from dehazelab.storage import cache_folder, write_text
 
 _PACKAGE = Path(__file__).parents[1]
+_converting = threading.Lock()  # tracing is not safe in several threads
+_MOST_KEPT = 16
 
 
 def _key(weights: Path) -> str:
@@ -27,6 +31,11 @@ def _key(weights: Path) -> str:
 
 
 def cached_graph(weights: Path) -> tuple[ov.Model, Plan]:
+    with _converting:
+        return _read_or_convert(weights)
+
+
+def _read_or_convert(weights: Path) -> tuple[ov.Model, Plan]:
     stem = cache_folder("graphs") / _key(weights)
     graph_file, plan_file = stem.with_suffix(".xml"), stem.with_suffix(".json")
     try:
@@ -45,4 +54,7 @@ def cached_graph(weights: Path) -> tuple[ov.Model, Plan]:
             file.replace(stem.parent / file.name)
     # Last, since it vouches for the graph's two files.
     write_text(plan_file, json.dumps(asdict(plan)))
+    for old in sorted(stem.parent.glob("[!.]*.json"), key=os.path.getmtime)[:-_MOST_KEPT]:
+        for suffix in (".json", ".xml", ".bin"):
+            old.with_suffix(suffix).unlink(missing_ok=True)
     return graph, plan

@@ -32,7 +32,7 @@ class Plan:
         found = {path: images.list_files(path, recursive=True) for path in inputs if path.is_dir()}
         files = itertools.chain(inputs, *found.values())
         self._protected = {_identity(path) for path in files if path.is_file()}
-        if not found and len(inputs) == 1 and output.suffix and not output.is_dir():
+        if not found and len(inputs) == 1 and output.suffix[1:2].isalpha() and not output.is_dir():
             self.jobs = [_to_named_file(inputs[0], output)]
             return
         if output.is_file() or (_suffix(output) in _READABLE and not output.is_dir()):

@@ -1,5 +1,6 @@
 """``dehazelab.load`` and ``dehazelab.dehaze``."""
 
+import threading
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -34,8 +35,11 @@ def load(
 
 
 _load_once = cache(load)
+_loading = threading.Lock()
 
 
 def dehaze(image: Any, strength: float = 1.0) -> Any:
     """Dehaze an array, a PIL image or a tensor with the shipped GainNet. See ``Dehazer``."""
-    return _load_once()(image, strength)
+    with _loading:
+        dehazer = _load_once()
+    return dehazer(image, strength)

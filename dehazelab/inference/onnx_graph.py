@@ -84,8 +84,7 @@ def to_int8(model: onnx.ModelProto, batches: Iterable[np.ndarray]) -> onnx.Model
         return onnx.load(file)
 
 
-def open_session(model: bytes | Path, device: str = "cpu") -> Any:
+def open_session(model: bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
-    provider = "CUDAExecutionProvider" if device.startswith("cuda") else "CPUExecutionProvider"
-    return onnxruntime.InferenceSession(model, options, providers=[provider])
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

@@ -11,6 +11,7 @@ import av
 
 from dehazelab import console
 from dehazelab.errors import UserError
+from dehazelab.images.exif import turn_back, turn_upright
 from dehazelab.inference.dehazer import Dehazer
 from dehazelab.inference.stream import Stream
 from dehazelab.inference.video_reader import Frame, VideoReader
@@ -20,6 +21,8 @@ from dehazelab.storage import atomic_path
 T = TypeVar("T")
 
 _FRAMES_AHEAD = 4
+_ORIENTATIONS = {90: 8, 180: 3, 270: 6}
+"""EXIF's numbers for FFmpeg's anticlockwise degrees."""
 
 
 def dehaze_video(dehazer: Dehazer, source: Path, target: Path, strength: float = 1.0) -> None:
@@ -35,7 +38,7 @@ def dehaze_video(dehazer: Dehazer, source: Path, target: Path, strength: float =
             with (
                 VideoWriter(partial, reader) as writer,
                 _in_background(reader.frames()) as hazy,
-                _in_background(_dehaze(stream, hazy)) as clear,
+                _in_background(_dehaze(stream, hazy, reader.first.rotation)) as clear,
             ):
                 for frame in console.progress(clear, "Dehazing video", reader.video.frames or None):
                     writer.write(frame)
@@ -43,8 +46,12 @@ def dehaze_video(dehazer: Dehazer, source: Path, target: Path, strength: float =
         raise UserError(f"Cannot dehaze {source}: {error.strerror}.") from None
 
 
-def _dehaze(stream: Stream, frames: Iterator[Frame]) -> Iterator[Frame]:
-    return (frame._replace(rgb=stream(frame.rgb)) for frame in frames)
+def _dehaze(stream: Stream, frames: Iterator[Frame], rotation: int) -> Iterator[Frame]:
+    """The model sees each frame upright, as a player shows it: it looks for sky at the top."""
+    orientation = _ORIENTATIONS.get(rotation % 360, 1)
+    for frame in frames:
+        clear = stream(turn_upright(frame.rgb, orientation))
+        yield frame._replace(rgb=turn_back(clear, orientation))
 
 
 @contextmanager

@@ -47,6 +47,9 @@ class ImageMetric(Metric):
 
     def update(self, images: Tensor, references: Tensor | None = None) -> None:
         """Add N×3×H×W images: uint8, or floats in [0, 1], which are clipped and rounded."""
+        if references is not None and references.is_floating_point() and references.max() > 2:
+            # Both images would clip to white, and score as identical.
+            raise ValueError("Float images lie in [0, 1]. Divide these by 255, or pass uint8.")
         batches = [images, references] if self.needs_reference else [images]
         for row in zip(*(_checked(batch) for batch in batches if batch is not None), strict=True):
             # Rounding would turn a diverged network's NaN into a black pixel with a score.

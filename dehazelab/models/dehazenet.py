@@ -24,7 +24,6 @@ class DehazeNet(Network):
         self.features = _conv(3, 5)
         self.scales = nn.ModuleList(_conv(4, size) for size in (3, 5, 7))
         self.regression = nn.Conv2d(48, 1, 6)
-        # The clip to [0, 1] passes no gradient from outside, so start well inside.
         nn.init.normal_(self.regression.weight, std=1e-3)
         nn.init.constant_(self.regression.get_parameter("bias"), 0.5)
 
@@ -32,7 +31,9 @@ class DehazeNet(Network):
         maxout = self.features(hazy - 0.5).unflatten(1, (4, 4)).amax(2)
         x = torch.cat([scale(maxout) for scale in self.scales], 1)
         x = F.max_pool2d(F.max_pool2d(x, (7, 1), 1, (3, 0)), (1, 7), 1, (0, 3))
-        transmission = self.regression(F.pad(x, (2, 3, 2, 3), "replicate")).float().clamp(0, 1)
+        raw = self.regression(F.pad(x, (2, 3, 2, 3), "replicate")).float()
+        # Clipped to [0, 1], with the gradient let through: one large step would else end training.
+        transmission = raw + (raw.clamp(0, 1) - raw).detach()
         airlight = brightest_colours(hazy, -transmission, 100)[..., None]
         # A traced guided filter needs whole cells of its coarser grid.
         guide, plane = (pad_to_multiple(x, COARSEST_GRID) for x in (grey(hazy), transmission))

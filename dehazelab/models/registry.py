@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from dehazelab.errors import UserError, choose
 from dehazelab.models import ENTRY_POINT_GROUP
 from dehazelab.network import Network
+from dehazelab.settings import flag
 
 Factory = Callable[..., Network]
 F = TypeVar("F", bound=Factory)
@@ -38,8 +39,12 @@ def factories() -> dict[str, Factory]:
 def create_model(name: str, **arguments: Any) -> Network:
     """A network with random weights. Nothing is downloaded."""
     factory = choose(factories(), name, "model")
+    signature = inspect.signature(factory)
     try:
-        inspect.signature(factory).bind(**arguments)
+        signature.bind(**arguments)
     except TypeError as error:
         raise UserError(f"Model '{name}': {error}.") from None
+    for key, parameter in signature.parameters.items():
+        if isinstance(parameter.default, bool) and key in arguments:
+            flag(arguments[key], f"model.{key}")
     return factory(**arguments)

@@ -1,4 +1,7 @@
-"""The colour attenuation prior (Zhu, Mai and Shao 2015) as released, without its noise term."""
+"""The colour attenuation prior (Zhu, Mai and Shao 2015), as its released code has it.
+
+Its noise term is left out, and airlight candidates rank by R + G + B, as in the other priors.
+"""
 
 import math
 

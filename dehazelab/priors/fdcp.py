@@ -30,5 +30,8 @@ class FDCP(Prior):
 
     def estimate(self, reduced: Tensor) -> Veil:
         transmission, airlight, _ = self.read_haze(reduced)
-        distance = (reduced - airlight).abs_().amax(1, keepdim=True).clamp_(1 / 255, TOLERANCE)
-        return Veil(torch.clamp(transmission * TOLERANCE / distance, self.floor, 1), airlight)
+        distance = torch.full_like(transmission, 1 / 255)
+        for colour, light in zip(reduced.split(1, 1), airlight.split(1, 1), strict=True):
+            distance.clamp_(min=(colour - light).abs_())
+        transmission.mul_(TOLERANCE).div_(distance.clamp_(max=TOLERANCE))
+        return Veil(transmission.clamp_(self.floor, 1), airlight)

@@ -10,12 +10,12 @@ from dehazelab.data import catalog
 from dehazelab.evaluation.examiner import Examiner
 from dehazelab.evaluation.scoring import Scorer
 from dehazelab.runs import Run, Summary, to_csv
-from dehazelab.settings import as_list
+from dehazelab.settings import as_list, parse
 from dehazelab.storage import write_text
 from dehazelab.training.checkpoint import Progress, Row
 from dehazelab.training.display import describe
 from dehazelab.training.plan import Plan
-from dehazelab.training.tracking import track
+from dehazelab.training.tracking import Logging, track
 
 _OWN_DATA = ("folder", "unpaired")
 
@@ -37,6 +37,7 @@ class Job:
 
     def __init__(self, config: dict[str, Any], run: Run) -> None:
         self.config, self.run = config, run
+        self.logging = parse(Logging, config["logger"], "logger")
         self.plan = Plan(config, Progress.load(run.checkpoint_file))
         recipe = self.plan.recipe
         root = Path(recipe.root) if recipe.root else None
@@ -60,7 +61,7 @@ class Job:
         for leftover in run.folder.rglob(".partial-*"):
             leftover.unlink()
         err.print(f"Training {summary.model} on {summary.data} in {run.folder}")
-        with track(self.config, summary, wandb_folder) as tracker:
+        with track(self.logging, self.config, summary, wandb_folder) as tracker:
 
             def report(row: Row) -> None:
                 write_text(run.curves_file, to_csv(progress.rows))

@@ -42,6 +42,8 @@ class Optimizer:
         choose(OPTIMIZERS, self.name, "optimizer")
         choose(DECAYS, self.decay, "learning-rate decay")
         require(min(self.lr, self.weight_decay) >= 0, "optimizer.lr and weight_decay must be ≥ 0.")
+        betas = len(self.betas) == 2 and all(0 <= beta < 1 for beta in self.betas)
+        require(betas, "optimizer.betas is two numbers below 1, like [0.9,0.999].")
         require(0 <= (self.average or 0) < 1, "optimizer.average is a decay below 1, like 0.999.")
 
     def build(self, parameters: list[nn.Parameter], steps: int) -> LambdaLR:

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from dehazelab.console import warn
 from dehazelab.data.guide import Guide
 from dehazelab.data.module import HazeData
 from dehazelab.data.recipe import Recipe
@@ -15,7 +16,7 @@ from dehazelab.inference.sources import weights_file
 from dehazelab.models.registry import create_model
 from dehazelab.models.weights import Weights
 from dehazelab.runs import Run
-from dehazelab.settings import parse, require
+from dehazelab.settings import flag, parse, require
 from dehazelab.training.checkpoint import Progress, Row
 from dehazelab.training.display import ProgressBar
 from dehazelab.training.memory import reuse_freed_memory
@@ -53,7 +54,10 @@ class Plan:
 
     def _initial_weights(self) -> Weights:
         arguments = dict(self.config["model"])
-        name, pretrained = arguments.pop("name"), arguments.pop("pretrained", False)
+        name, pretrained = (
+            arguments.pop("name"),
+            flag(arguments.pop("pretrained", False), "model.pretrained"),
+        )
         torch.manual_seed(self.config["seed"])
         weights = Weights(create_model(name, **arguments), name, arguments)
         if self.progress.step:
@@ -75,15 +79,21 @@ class Plan:
     def _tasks(self) -> list[StageTask]:
         tasks = []
         probe = {name: torch.rand(1, 3, 32, 32) for name in ("hazy", *self.schedule.targets)}
+        shared = parse(Optimizer, self.config["optimizer"], "optimizer")
         lengths = self.schedule.lengths(self.config["steps"])
         for stage, steps in zip(self.schedule.stages, lengths, strict=True):
-            optimizer = parse(Optimizer, self.config["optimizer"] | stage.optimizer, "optimizer")
+            optimizer = parse(Optimizer, vars(shared) | stage.optimizer, "optimizer")
+            optimizer.lr *= stage.lr_factor
             tasks.append(StageTask(self.weights.network, stage, optimizer, steps))
             tasks[-1].check(probe | {"paired": torch.ones(1, dtype=torch.bool)})
         return tasks
 
     def _check_data(self) -> None:
+        if self.recipe.path and "folder" not in self.recipe.datasets:
+            warn(f"data.path is for data=folder, and this run trains on {self.recipe.name}.")
         for name, examples in self.data.examples.items():
+            if name != "unpaired" and not examples[0].paired:
+                warn(f"'{name}' has no clear images, so only the guide's loss can use it.")
             require(
                 examples[0].paired or "guide" in self.schedule.targets,
                 f"The images of '{name}' have no clear counterparts, so they need a schedule "

@@ -8,7 +8,13 @@ from dehazelab.errors import choose
 from dehazelab.priors import PRIORS
 from dehazelab.settings import require
 
-TARGETS = ("clear", "guide", "transmission", "airlight")
+TARGETS = {
+    "image": ("clear",),
+    "coarse": ("clear",),
+    "transmission": ("transmission", "guide"),
+    "airlight": ("airlight",),
+}
+"""What each output may be compared with. The first is its default."""
 WATCHED = {"loss": -1, "psnr": 1, "ssim": 1}
 """The validation figures that a stage may watch, each with the sign of an improvement."""
 
@@ -17,16 +23,18 @@ WATCHED = {"loss": -1, "psnr": 1, "ssim": 1}
 class Term:
     loss: str
     output: str = "image"
-    target: str = "clear"
+    target: str = ""
     weight: float = 1.0
 
     def __post_init__(self) -> None:
-        choose(dict.fromkeys(TARGETS), self.target, "loss target")
+        targets = choose(TARGETS, self.output, "output")
+        self.target = self.target or targets[0]
+        choose(dict.fromkeys(targets), self.target, f"target for the {self.output}")
         require(self.weight >= 0, f"The weight of the loss {self.name} is below 0.")
 
     @property
     def name(self) -> str:
-        return f"{self.output}_{self.loss}"
+        return f"{'guide' if self.target == 'guide' else self.output}_{self.loss}"
 
 
 @dataclass
@@ -39,6 +47,8 @@ class Stage:
     """The network's parts that learn; all of them by default."""
     optimizer: dict[str, Any] = field(default_factory=dict)
     """What differs from the run's ``optimizer`` section."""
+    lr_factor: float = 1.0
+    """Scales the run's learning rate, so that a sweep over that reaches this stage too."""
     watch: str = "ssim"
     patience: int | None = None
     """End the stage after this many validations without a new best."""

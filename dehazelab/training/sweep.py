@@ -1,41 +1,35 @@
 """One job of a multirun: its own folder, skipped if finished, resumed if broken."""
 
 import gc
-import hashlib
 import traceback
 from pathlib import Path
 from typing import Any
 
+from omegaconf import DictConfig
+from omegaconf.errors import OmegaConfBaseException
+
 from dehazelab.console import err, fail
 from dehazelab.errors import UserError
 from dehazelab.evaluation.record import recording, refuse_used
+from dehazelab.launch import plain
 from dehazelab.runs import Run, Summary, folder_name
-from dehazelab.training.config import experiment_settings
+from dehazelab.training.config import experiment_settings, settle
 from dehazelab.training.job import Job, new_summary
 from dehazelab.training.trainer import is_parallel
 
-_LONGEST_NAME = 120
 
-
-def job_run(sweep: Path, label: str) -> Run:
-    name = folder_name(label)
-    if len(name) > _LONGEST_NAME:
-        name = f"{name[:_LONGEST_NAME]}-{hashlib.sha256(label.encode()).hexdigest()[:8]}"
-    return Run(sweep / name)
-
-
-def run_job(config: dict[str, Any], label: str) -> tuple[Path, Summary | None]:
+def run_job(composed: DictConfig, sweep: Path, label: str) -> tuple[Path, Summary | None]:
     """The job's folder and, unless it failed, its summary.
 
     ``label`` says how it differs from the other jobs. A failure is reported here and not raised,
     since Hydra would keep it until the sweep's end, and Optuna would stop.
     """
-    sweep = Path(config["output_dir"])
-    run = job_run(sweep, label)
-    name = f"{config['name']} {label}" if config["name"] else label
-    logger = config["logger"] | {"group": config["logger"]["group"] or sweep.resolve().name}
-    config = config | {"output_dir": str(run.folder), "name": name, "logger": logger}
+    run = Run(sweep / folder_name(label))
     try:
+        config = settle(plain(composed))
+        name = f"{config['name']} {label}" if config["name"] else label
+        config |= {"output_dir": str(run.folder), "name": name}
+        config["logger"]["group"] = config["logger"]["group"] or sweep.resolve().name
         with run.hold():
             summary = _earlier_summary(run, config) or new_summary(config)
             if summary.status == "finished":
@@ -50,7 +44,7 @@ def run_job(config: dict[str, Any], label: str) -> tuple[Path, Summary | None]:
                     Job(config, run).lead(summary, sweep)
         return run.folder, summary
     except Exception as error:
-        if not isinstance(error, UserError | OSError):
+        if not isinstance(error, UserError | OSError | OmegaConfBaseException):
             traceback.print_exc()
         fail(f"Job {label} failed: {error}")
         return run.folder, None
@@ -63,7 +57,9 @@ def _earlier_summary(run: Run, config: dict[str, Any]) -> Summary | None:
     if not run.config_file.exists():
         refuse_used(run)
         return None
-    if experiment_settings(run.read_config()) == experiment_settings(config):
+    earlier = run.read_config()
+    same_data = earlier["data"]["root"] == config["data"]["root"]
+    if same_data and experiment_settings(earlier) == experiment_settings(config):
         return run.read_summary() if run.summary_file.exists() else None
     if run.checkpoint_file.exists() or run.weights_file.exists():
         raise UserError(f"{run.folder} holds a run with other settings. Choose another output_dir.")

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,10 @@ from pytorch_lightning.loggers import WandbLogger
 from wandb.sdk.lib import wbauth
 
 from dehazelab.console import err, warn
-from dehazelab.errors import UserError
+from dehazelab.errors import choose
 from dehazelab.images import read_rgb
 from dehazelab.runs import Run, Summary
+from dehazelab.settings import require
 from dehazelab.training.checkpoint import Row
 
 _CONNECT_SECONDS = 20
@@ -24,15 +26,37 @@ _PICTURE_SIZE = (480, 360)
 _SCENES_SHOWN = 3
 
 
+@dataclass
+class Logging:
+    """The ``logger`` section of the config."""
+
+    mode: str | None
+    project: str
+    entity: str | None
+    group: str | None
+    tags: list[str]
+    upload_own_images: bool
+
+    def __post_init__(self) -> None:
+        choose(
+            dict.fromkeys(["online", "offline", "disabled"]), self.mode or "online", "logger.mode"
+        )
+        require(
+            not set(self.project) & set("/\\#?%:"), "logger.project cannot hold / \\ # ? % or :."
+        )
+
+
 def choose_mode(asked: str | None) -> str:
-    """What the config says, else W&B's own settings, else what the credentials allow."""
+    """What the config says, else W&B's own settings; but online only with credentials."""
     settings = wandb.setup().settings
-    if asked or settings.mode != "online" or "WANDB_MODE" in os.environ:
-        return asked or settings.mode
+    if (mode := asked or settings.mode) != "online":
+        return mode
     # The public wandb.login would prompt or call the server, and rewrite the user's settings.
     found = wbauth.authenticate_session(
         host=settings.base_url, source="dehazelab", prompt=False, update_session=False
     )
+    if asked and not found:
+        warn("W&B logs offline, since there are no credentials. To add them: wandb login")
     return "online" if found else "offline"
 
 
@@ -74,19 +98,20 @@ class Tracker:
 
 
 @contextmanager
-def track(config: dict[str, Any], summary: Summary, folder: Path) -> Iterator[Tracker]:
+def track(
+    options: Logging, config: dict[str, Any], summary: Summary, folder: Path
+) -> Iterator[Tracker]:
     """Start or continue the run, and always finish it: an open one swallows a sweep's next job."""
-    options = config["logger"]
     os.environ.setdefault("WANDB_SILENT", "true")
 
     def start(mode: Any) -> wandb.Run:
         return wandb.init(
-            project=options["project"],
-            entity=options["entity"],
-            tags=options["tags"],
+            project=options.project,
+            entity=options.entity,
+            tags=options.tags,
             id=summary.wandb_id,
             name=summary.name,
-            group=options["group"],
+            group=options.group,
             config=config,
             dir=folder,
             mode=mode,
@@ -94,11 +119,8 @@ def track(config: dict[str, Any], summary: Summary, folder: Path) -> Iterator[Tr
             settings=wandb.Settings(init_timeout=_CONNECT_SECONDS, console="off"),
         )
 
-    mode = choose_mode(options["mode"])
-    if mode not in ("online", "offline", "disabled", "dryrun"):
-        raise UserError(f"logger.mode is online, offline or disabled, not '{mode}'.")
     try:
-        experiment = start(mode)
+        experiment = start(choose_mode(options.mode))
     except wandb.Error as error:
         warn(f"W&B logs offline, since it could not start online: {error}")
         experiment = start("offline")
@@ -108,7 +130,7 @@ def track(config: dict[str, Any], summary: Summary, folder: Path) -> Iterator[Tr
     try:
         with warnings.catch_warnings(action="ignore"):
             logger = WandbLogger(experiment=experiment)
-        yield Tracker(logger, options["upload_own_images"])
+        yield Tracker(logger, options.upload_own_images)
         exit_code = 0
     finally:
         experiment.finish(exit_code)

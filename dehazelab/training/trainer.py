@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from pytorch_lightning import Callback, Trainer
 
-from dehazelab.errors import UserError
+from dehazelab.errors import UserError, choose
 from dehazelab.training.checkpoint import AtomicCheckpointIO
 
 logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
@@ -16,6 +16,7 @@ logging.getLogger("lightning_fabric").setLevel(logging.WARNING)
 warnings.filterwarnings("ignore", ".*(does not have many workers|in eval mode at the start)")
 warnings.filterwarnings("ignore", ".*LeafSpec")
 
+_PRECISIONS = ("auto", "32", "32-true", "bf16-mixed", "16-mixed")
 _INSTEAD = {
     **dict.fromkeys(["max_steps", "max_epochs", "max_time", "limit_train_batches"], "steps"),
     **dict.fromkeys(["val_check_interval", "check_val_every_n_epoch"], "val_every"),
@@ -40,10 +41,12 @@ def fastest_precision(accelerator: str) -> str:
 def create_trainer(settings: dict[str, Any], callbacks: list[Callback]) -> Trainer:
     if taken := [key for key in _INSTEAD if key in settings]:
         raise UserError(f"trainer.{taken[0]} cannot be set. Use {_INSTEAD[taken[0]]}= instead.")
+    choose(dict.fromkeys(_PRECISIONS), str(settings["precision"]), "trainer.precision")
+    choose(dict.fromkeys(["auto", "ddp"]), settings["strategy"], "trainer.strategy")
     settings = dict(settings)
     if settings["precision"] == "auto":
         settings["precision"] = fastest_precision(settings["accelerator"])
-    if settings["strategy"] == "ddp" or (settings["strategy"] == "auto" and is_parallel(settings)):
+    if is_parallel(settings):
         # A stage's loss need not reach every part that learns.
         settings["strategy"] = "ddp_find_unused_parameters_true"
     try:
@@ -66,5 +69,7 @@ def create_trainer(settings: dict[str, Any], callbacks: list[Callback]) -> Train
 
 def is_parallel(settings: dict[str, Any]) -> bool:
     devices = settings["devices"]
+    if devices in ("auto", -1):
+        devices = 1 if settings["accelerator"] == "cpu" else max(torch.cuda.device_count(), 1)
     several = len(devices) > 1 if isinstance(devices, list) else devices != 1
     return several or settings.get("num_nodes", 1) > 1

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -29,7 +31,7 @@ def test_several_weights_on_several_sets(evaluate, capsys):
         summary = run.read_summary()
         assert set(summary.test["NTIRE18Val-10"]) >= {"psnr", "ssim"}
         assert set(summary.test["Internet-48"]) == {"average_gradient", "entropy", "variance"}
-    assert [run.read_summary().model for run in runs] == ["constant", "dcp"]
+    assert [run.read_summary().model for run in runs] == ["dcp", "constant"]
     assert "hazy" in capsys.readouterr().out
 
 
@@ -63,6 +65,11 @@ def test_it_warns_of_images_that_the_weights_were_trained_on(train, evaluate, ca
     (run,) = evaluate(f"weights={train('data=ohaze').folder}", "data=NTIRE18Train-60,ohaze")
     assert [facts["seen"] for facts in run.read_summary().test_sets.values()] == [35, 0]
     assert "trained on 35 of" in capsys.readouterr().err
+
+
+def test_one_dataset_is_not_taken_for_another(command, refusal, tiny_root, tmp_path):
+    shutil.copytree(next((tiny_root / "O-HAZE").iterdir()), tmp_path / "mine")
+    assert "I-HAZE" in refusal(command, "evaluate", "weights=dcp", "data=ihaze", "data.root=mine")
 
 
 def test_other_haze_is_another_test_set(command, evaluate, tiny_root, tmp_path):

@@ -8,7 +8,7 @@ import tifffile
 from PIL import Image, ImageOps
 
 from dehazelab.errors import UserError
-from dehazelab.images import read_picture, read_rgb, read_size
+from dehazelab.images import read_picture, read_rgb
 
 RGB = np.random.default_rng(0).integers(0, 256, (24, 40, 3), np.uint8)
 DEEP = np.random.default_rng(1).integers(0, 65536, (24, 40, 4), np.uint16)
@@ -80,7 +80,6 @@ def test_pixels_and_size_are_upright(tmp_path, orientation):
     upright = np.asarray(ImageOps.exif_transpose(Image.open(tmp_path / "a.png")))
     for path in tmp_path.iterdir():
         assert np.array_equal(read_rgb(path), upright), path
-        assert read_size(path) == upright.shape[:2], path
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp"])
@@ -135,5 +134,11 @@ def test_the_limit_is_applied_to_the_header(tmp_path):
 
     with pytest.raises(UserError, match="250 megapixels"):
         read_rgb(claim(15_812))
-    with pytest.warns(Image.DecompressionBombWarning):
-        assert read_size(claim(15_811)) == (15_811, 15_811)
+    with pytest.warns(Image.DecompressionBombWarning), pytest.raises(UserError, match="damaged"):
+        read_rgb(claim(15_811))  # under the limit, it gets as far as the missing pixels
+
+
+def test_a_deep_tiff_whose_white_is_zero_is_not_read_as_a_negative(tmp_path):
+    grey = np.arange(12, dtype=np.uint16).reshape(3, 4) * 5000
+    tifffile.imwrite(tmp_path / "scan.tif", 65535 - grey, photometric="miniswhite")
+    np.testing.assert_array_equal(read_picture(tmp_path / "scan.tif").pixels[..., 0], grey)

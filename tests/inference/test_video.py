@@ -8,6 +8,7 @@ import pytest
 from inference.fakes import darkener
 
 from dehazelab.errors import UserError
+from dehazelab.inference.dehazer import Dehazer
 from dehazelab.inference.files import dehaze_paths
 from dehazelab.inference.video import dehaze_video
 
@@ -153,3 +154,21 @@ def test_a_failure_midway_keeps_the_old_output_and_ends_its_threads(tmp_path):
         dehaze_video(dehazer, source, target)
     assert target.read_text() == "old" and len(list(tmp_path.iterdir())) == 2
     assert threading.active_count() == threads
+
+
+@pytest.mark.parametrize("rotation", [90, -90, 180])
+def test_the_model_sees_a_phones_video_upright(tmp_path, rotation):
+    class Watcher:
+        affine = False
+
+        def estimate(self, rgb):
+            seen.append(rgb)
+
+        def apply(self, rgb, estimate, strength):
+            return rgb
+
+    seen, source = [], record(tmp_path / "in.mp4", rotation=rotation)
+    dehaze_video(Dehazer(Watcher(), "watcher"), source, tmp_path / "out.mp4")
+    stored = decode(source)[0].to_ndarray(format="rgb24").astype(int)
+    assert np.abs(seen[0] - np.rot90(stored, rotation // 90)).mean() < 3
+    assert np.abs(decode(tmp_path / "out.mp4")[0].to_ndarray(format="rgb24") - stored).mean() < 6

@@ -9,6 +9,7 @@ import yaml
 from networks import MODELS, hazy_photo
 from safetensors.torch import load_file
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
+from tiny_data import write_pairs
 
 import dehazelab
 from dehazelab.data import catalog
@@ -124,6 +125,12 @@ def test_an_existing_run_is_never_overwritten(train, refusal):
         ("data.root=/no/such/place", "dehazelab data download nyu"),
         ("schedule=stagewise", "airlight"),
         ("+trainer.max_epochs=1", "steps="),
+        ("model.resample=no", "true or false"),
+        ("optimizer=adamw", "optimizer.KEY"),
+        ("logger.project=me/it", "logger.project"),
+        ("trainer.strategy=ddp_spawn", "ddp_spawn"),
+        ("output_dir=runs/${seed}", "seed"),
+        ("schedule.stages=[{name:x,losses:[{loss:l1,target:guide}]}]", "guide"),
         ("init=nowhere", "nowhere"),
         ("seed=0,1", "Add -m"),
     ],
@@ -139,6 +146,19 @@ def test_a_bad_file_is_named(train, refusal, tiny_root, tmp_path, damage):
     file = tmp_path / "root" / "NH-HAZE" / "07_GT.png"
     file.write_bytes(file.read_bytes()[:200]) if damage == "corrupt" else file.unlink()
     assert "07_" in refusal(train, "data=nh_haze", f"data.root={tmp_path / 'root'}")
+
+
+def test_a_home_folder_and_long_foreign_names_work(command, quick, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    name = "туман" * 20 + "{}.png"
+    write_pairs(tmp_path / "pairs", f"hazy/{name}", f"clear/{name}", range(4))
+    command("train", *quick("data=folder", "data.path=~/pairs", "output_dir=~/run"))
+    assert (tmp_path / "run" / "scores.csv").exists()
+
+
+def test_clear_images_under_an_unknown_name_are_not_taken_for_hazy(train, refusal, tmp_path):
+    write_pairs(tmp_path / "pairs", "hazy/{}.png", "before/{}.png", range(6))
+    assert "rename it" in refusal(train, "data=folder", "data.path=pairs")
 
 
 def test_a_loss_that_turns_nan_fails_the_run(train, refusal, tmp_path):

@@ -42,9 +42,17 @@ def test_each_stage_changes_only_its_own_parts(train, stages_seen):
     assert changed == [*({part} for part in parts), set(parts)]
 
 
-def test_a_stage_stops_early_and_the_next_starts_afresh_from_its_best(train, stages_seen):
-    # Learning the airlight as if it were the clear image makes every validation worse.
-    worse = "{name:worse,losses:[{loss:mse,target:airlight}],watch:psnr,patience:2}"
+def test_a_stage_stops_early_and_the_next_starts_afresh_from_its_best(
+    train, stages_seen, monkeypatch
+):
+    class Whiten(torch.nn.Module):
+        """Makes every validation worse than the one before."""
+
+        def forward(self, output, target):
+            return (output - 1).square().mean()
+
+    monkeypatch.setitem(losses.LOSSES, "whiten", Whiten)
+    worse = "{name:worse,losses:[{loss:whiten}],watch:psnr,patience:2}"
     still = "{name:still,losses:[{loss:mse}],optimizer:{lr:0},patience:1}"
     run = train("model=aodnet", "data=ohaze", "steps=40", f"schedule.stages=[{worse},{still}]")
     steps = [(s["first_step"], s["best_step"], s["last_step"]) for s in run.read_summary().stages]

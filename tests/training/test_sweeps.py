@@ -85,6 +85,17 @@ def test_a_second_launch_skips_finished_jobs_and_resumes_broken_ones(
     assert statuses(tmp_path / "sweep") == {"seed=0": "finished", "seed=1": "finished"}
 
 
+def test_a_job_whose_config_cannot_resolve_fails_alone(command, quick, tmp_path, monkeypatch):
+    monkeypatch.setenv("SCRATCH", str(tmp_path))
+    grid = "data=ohaze", "schedule.alpha=abc,0.2", "seed=0,1", "output_dir=${oc.env:SCRATCH}/sweep"
+    with pytest.raises(SystemExit, match="2 of 4 jobs failed"):
+        command("train", "-m", *quick(*grid))
+    # The commas in the jobs' names do not split a list of weights.
+    jobs = ",".join(f"sweep/schedule.alpha=0.2,seed={seed}" for seed in (0, 1))
+    command("evaluate", f"weights=[{jobs},dcp]", "data=ohaze", quick()[0], "output_dir=scored")
+    assert list(statuses(tmp_path / "scored").values()) == ["finished"] * 3
+
+
 def test_a_swept_path_makes_no_nested_folders(command, quick, tiny_root, tmp_path):
     for name in "ab":
         (tmp_path / name).symlink_to(tiny_root / "own")
@@ -115,11 +126,13 @@ def test_each_plugin_runs_a_sweep(quick, tmp_path, plugin):
         assert f"best_value: {best}" in results.read_text()
 
 
-@pytest.mark.parametrize("asked", [False, True])
+@pytest.mark.parametrize("asked", ["no", "true"])
 def test_a_users_photographs_reach_wandb_only_if_they_ask(train, tiny_root, asked):
     own = "data=folder", f"data.path={tiny_root / 'own'}", f"logger.upload_own_images={asked}"
     run = train(*own, "logger=offline")
-    assert bool(list(run.folder.glob("wandb/offline-run-*/files/media/images/*"))) == asked
+    assert bool(list(run.folder.glob("wandb/offline-run-*/files/media/images/*"))) == (
+        asked == "true"
+    )
     assert "val/transmission_spread" in json.dumps(next(logged(run.folder))["history"])
 
 

@@ -1,0 +1,73 @@
+"""From the arguments that a user typed to overrides that Hydra reads as they were meant.
+
+Its grammar refuses ``#``, ``~``, brackets and accents in a path, and reads ``2018`` as a number.
+"""
+
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.core.utils import setup_globals
+from omegaconf import OmegaConf
+
+_PATH_KEYS = {"resume", "init", "weights", "name", "data.root", "data.path", "data.unpaired_path"}
+_OUTPUT_KEYS = ("output_dir", "hydra.run.dir", "hydra.sweep.dir")
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+~")
+
+
+def _quoted(text: str) -> str:
+    return QuotedString(text.replace("${", r"\${"), Quote.single).with_quotes()
+
+
+def _exists(text: str) -> bool:
+    # Unlike Path's methods, these accept a name that is too long to be a file's.
+    return os.path.exists(os.path.expanduser(text))  # noqa: PTH110, PTH111
+
+
+def _items(text: str) -> Iterator[str]:
+    """Split at commas, but not within a path that exists, such as that of a sweep's job."""
+    pieces = [piece.strip() for piece in re.sub(r"^\[(.*)\]$", r"\1", text).split(",")]
+    while pieces:
+        joined = [",".join(pieces[: n + 1]).strip("'\"") for n in range(len(pieces))]
+        last = max((n for n, x in enumerate(joined) if _exists(x)), default=0)
+        yield joined[last]
+        pieces = pieces[last + 1 :]
+
+
+def _quote_path(argument: str, sweep: bool, lists: tuple[str, ...]) -> str:
+    key, _, value = argument.partition("=")
+    is_path = key_of(key) in {*_PATH_KEYS, *lists}
+    if not is_path or value in ("", "null") or value.startswith(("'", '"', "${")):
+        return argument
+    if not sweep and key not in lists:
+        return f"{key}={_quoted(value)}"
+    joined = ",".join(map(_quoted, _items(value)))
+    return f"{key}=[{joined}]" if key in lists else f"{key}={joined}"
+
+
+def _output_folder(typed: list[str]) -> Path:
+    text = next((x.partition("=")[2].strip("'\"") for x in typed if key_of(x) in _OUTPUT_KEYS), "")
+    if text in ("", "null"):
+        return Path("outputs", f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{secrets.token_hex(2)}")
+    setup_globals()  # for ${now:...}
+    return Path(OmegaConf.create({"output_dir": text}).output_dir).expanduser()
+
+
+def prepare(typed: list[str], lists: tuple[str, ...] = ()) -> tuple[list[str], Path]:
+    """Hydra's arguments, and the output folder. The keys in ``lists`` take several names.
+
+    The folder is fixed here, so that a sweep's jobs and DDP's processes all agree on it.
+    """
+    folder, sweep = _output_folder(typed), bool({"-m", "--multirun"} & set(typed))
+    arguments = [_quote_path(x, sweep, lists) for x in typed if key_of(x) not in _OUTPUT_KEYS]
+    # Beside the other overrides, since Hydra's parser wants them in one run.
+    at = next((n for n, x in enumerate(arguments) if "=" in x and x[0] != "-"), len(arguments))
+    arguments.insert(at, f"output_dir={_quoted(str(folder))}")
+    return arguments, folder
