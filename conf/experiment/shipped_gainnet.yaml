@@ -5,6 +5,7 @@ defaults:
   - override /data: mix
 
 steps: 5000
+val_every: 1000
 data:
   weights: {nyu: 26, ntire18: 0, ohaze: 17, ihaze: 10, reside: 47}
   rehaze: {nyu: 0.45, ohaze: 0.45, ihaze: 0.15, reside: 0.7}

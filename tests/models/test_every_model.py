@@ -52,10 +52,13 @@ def test_overfits_one_batch(name):
     hazy, target = to_batch(haze(clear, depth, airlight=1)), to_batch(clear)
     network = create_model(name)
     optimizer = torch.optim.Adam(network.parameters(), 2e-3, fused=True)
-    goal = torch.mean((hazy - target) ** 2) / 8
+    output, goal = "image", torch.mean((hazy - target) ** 2) / 8
+    if name == "dehazenet":  # it learns t alone, and its airlight is a rule
+        output, target = "transmission", torch.tensor(-depth).exp()
+        goal = target.var() / 3
     for _ in range(150):
         optimizer.zero_grad()
-        loss = torch.mean((network(hazy).image - target) ** 2)
+        loss = torch.mean((getattr(network(hazy), output) - target) ** 2)
         if loss < goal:
             return
         loss.backward()

@@ -1,0 +1,10 @@
+# @package _global_
+# GainNet on NYU with the FastNet paper's haze. Runs on the photographed sets start from it.
+defaults:
+  - override /model: gainnet
+  - override /data: nyu
+
+steps: 7000
+val_every: 1000
+data:
+  val_images: 25
