@@ -133,6 +133,9 @@ def benchmark(
 ) -> None:
     """Time our path beside the stock engines, on this machine."""
     if training:
+        from dehazelab.training.process import let_idle_threads_sleep
+
+        let_idle_threads_sleep()
         from dehazelab.benchmark.training import benchmark_training
 
         benchmark_training(models or ["tglnet"], device, seconds, as_json)

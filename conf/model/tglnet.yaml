@@ -10,7 +10,8 @@ model:
 steps: 1000
 batch_size: 16
 optimizer:
-  lr: 5.0e-3
+  lr: 2.0e-3
   clip: 0.1
+  average: 0.98
 data:
   crop: [240, 320]

@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,6 @@ from hydra import compose, initialize_config_dir
 from dehazelab.benchmark.as_published import graphs
 from dehazelab.benchmark.table import print_rows
 from dehazelab.data.cache import Prepared, Pyramid
-from dehazelab.data.guide import Guide
 from dehazelab.data.samples import Collate, TrainingBatches
 from dehazelab.errors import choose
 from dehazelab.launch import CONF, plain
@@ -48,7 +48,7 @@ def _plain_steps(plan: Plan) -> Iterator[None]:
         name: [Prepared(e, pyramid, None) for e in found] for name, found in data.examples.items()
     }
     guided = {"guide"} if plan.schedule.targets - {"clear"} else set()
-    collate = Collate(guided, Guide(plan.schedule.guide, shrink=1))
+    collate = Collate(guided, replace(data.collate.guide, shrink=1))
     batches = TrainingBatches(sets, plan.recipe, collate, plan.config["seed"])
     task.to(plan.device, memory_format=torch.contiguous_format).train()
     network = graphs(task.network)["plain"]

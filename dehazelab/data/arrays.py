@@ -17,7 +17,8 @@ def to_unit(planes: Tensor) -> Tensor:
 
 
 def to_bytes(unit: Tensor) -> Tensor:
-    return unit.mul(255).clamp_(0, 255).round_().byte()
+    # By way of int32, which torch vectorises.
+    return unit.mul(255).clamp_(0, 255).round_().int().byte()
 
 
 def to_array(unit: Tensor) -> np.ndarray:

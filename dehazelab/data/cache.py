@@ -16,7 +16,7 @@ from dehazelab.data.example import Example
 from dehazelab.data.guide import Guide, is_haze_free, recover_depth
 from dehazelab.storage import atomic_path, cache_folder
 
-VERSION = 3
+VERSION = 1
 """Raise it with any change to what an entry holds, the priors' maps included."""
 
 Layers = dict[str, np.ndarray]
@@ -71,9 +71,11 @@ class Pyramid:
     def store(self, example: Example) -> Entry:
         """The example's entry, written anew if any of its files has changed."""
         files = [(file.resolve(), file.stat()) for file in example.files]
-        folder = cache_folder("images") / _digest(self, example.name, [f for f, _ in files])
+        folder = cache_folder("images") / _digest(
+            VERSION, self, example.name, [f for f, _ in files]
+        )
         stamps = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for _, stat in files]
-        entry = folder / f"{_digest(VERSION, stamps)}.npy"
+        entry = folder / f"{_digest(stamps)}.npy"
         if not entry.exists():
             scales = self.compute(example, self.sides)
             fields = [[(name, x.dtype, x.shape) for name, x in s.items()] for s in scales]

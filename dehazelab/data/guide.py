@@ -19,10 +19,14 @@ class Guide:
 
     prior: str
     shrink: int
+    white: bool = False
+    """Whether the airlight is taken for 1."""
 
     def __call__(self, hazy: Tensor) -> Veil:
         small = F.avg_pool2d(hazy, self.shrink, ceil_mode=True)
-        transmission, airlight, _ = create_prior(self.prior, self.shrink).read_haze(small)
+        transmission, airlight, _ = create_prior(self.prior, self.shrink, self.white).read_haze(
+            small
+        )
         return Veil(enlarge(transmission.clamp_(0, 1), hazy), airlight)
 
 

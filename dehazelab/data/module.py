@@ -1,6 +1,7 @@
 """The LightningDataModule for any recipe: one dataset, or a weighted mix of several."""
 
 import hashlib
+import time
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -69,6 +70,8 @@ class HazeData(LightningDataModule):
         }
         if not self.validation:
             raise UserError(f"data={recipe.name} has no validation images. Add a paired dataset.")
+        self.arrived = 0.0
+        """When the latest batch reached the device."""
         self.steps = range(0)
         """The steps of the run that the next training loader serves."""
 
@@ -127,6 +130,7 @@ class HazeData(LightningDataModule):
         return [DataLoader(images, batch_size=None) for images in self.validation.values()]
 
     def on_after_batch_transfer(self, batch: Batch | UserError, dataloader_idx: int) -> Batch:
+        self.arrived = time.perf_counter()
         if isinstance(batch, UserError):
             raise batch
         return {name: x if name == "paired" else to_unit(x) for name, x in batch.items()}

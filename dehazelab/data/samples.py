@@ -18,8 +18,8 @@ from dehazelab.data.synthesis import Haze, Weather, fixed_rng
 from dehazelab.errors import UserError
 
 Batch = dict[str, Tensor]
-"""``hazy``, ``clear``, ``paired`` and the targets that were asked for. Images and maps are
-N×C×H×W uint8, the airlight N×3×1×1. ``clear`` means nothing where ``paired`` is false."""
+"""``hazy``, ``clear``, ``paired`` and the targets that were asked for. Images and the guide
+are N×C×H×W uint8, the rest float. ``clear`` means nothing where ``paired`` is false."""
 
 _TRIES_FOR_DEPTH = 10
 """Only a pair whose clear image is really free of haze has a depth map."""
@@ -29,15 +29,14 @@ def _sample(layers: Layers, haze: Haze | Weather | None, rng: np.random.Generato
     """One sample's tensors, with ``haze`` in place of any that was photographed."""
     paired = {"paired": torch.tensor("clear" in layers)}
     if haze:
-        clear, depth = (to_unit(to_planes(layers[name])) for name in ("clear", "depth"))
-        hazed = haze.draw(clear, depth, rng)._asdict()
-        return paired | {k: x if k == "airlight" else to_bytes(x) for k, x in hazed.items()}
+        planes = to_planes(layers["clear"])
+        hazed = haze.draw(clear := to_unit(planes), to_planes(layers["depth"]), rng)
+        target = planes if hazed.clear is clear else to_bytes(hazed.clear)
+        return paired | hazed._asdict() | {"hazy": to_bytes(hazed.hazy), "clear": target}
     sample = {name: to_planes(x) for name, x in layers.items() if x.ndim > 1 and name != "depth"}
     sample.setdefault("clear", sample["hazy"])
-    if "transmission" in sample:
-        sample["transmission"] = to_bytes(sample["transmission"])
-    elif "guide" in sample:
-        sample["transmission"] = sample["guide"]
+    if "guide" in sample:
+        sample.setdefault("transmission", sample["guide"])
     if "airlight" in layers:
         sample["airlight"] = torch.tensor(layers["airlight"]).view(3, 1, 1)
     return paired | sample
@@ -54,6 +53,8 @@ class Collate:
             veil = self.guide(to_unit(torch.stack([sample["hazy"] for sample in unguided])))
             for sample, guide in zip(unguided, to_bytes(veil.transmission), strict=True):
                 sample["guide"] = guide
+        for sample in samples if "transmission" in self.targets else []:
+            sample["transmission"] = to_unit(sample["transmission"])
         names = {"hazy", "clear", "paired", *self.targets}
         return {name: torch.stack([sample[name] for sample in samples]) for name in names}
 

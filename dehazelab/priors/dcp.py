@@ -7,9 +7,6 @@ from dehazelab.network import Veil
 from dehazelab.priors.filters import brightest_colours, erode, grey, guided_filter
 from dehazelab.priors.prior import Prior
 
-HAZE_REMOVED = 0.95
-"""The paper's ω. The haze that is left keeps distance visible."""
-
 
 def find_airlight(hazy: Tensor, window: int) -> Tensor:
     """The brightest pixel among the 0.1% with the brightest dark channel, N×3×1×1."""
@@ -25,13 +22,22 @@ def relative_darkness(hazy: Tensor, airlight: Tensor) -> Tensor:
     return darkness
 
 
-def dark_transmission(dark: Tensor) -> Tensor:
-    """t = 1 − ω·dark, in place."""
-    return dark.mul_(-HAZE_REMOVED).add_(1)
-
-
 class DCP(Prior):
+    omega = 0.95
+    """The share of the haze that is removed. What is left keeps distance visible."""
+
+    def transmission(self, dark: Tensor) -> Tensor:
+        """t = 1 − ω·dark, in place."""
+        return dark.mul_(-self.omega).add_(1)
+
+    def airlight(self, hazy: Tensor) -> Tensor:
+        return (
+            hazy.new_ones(len(hazy), 3, 1, 1)
+            if self.white
+            else find_airlight(hazy, self.window(15))
+        )
+
     def read_haze(self, hazy: Tensor) -> Veil:
-        airlight = find_airlight(hazy, self.window(15))
-        coarse = dark_transmission(erode(relative_darkness(hazy, airlight), self.window(15)))
+        airlight = self.airlight(hazy)
+        coarse = self.transmission(erode(relative_darkness(hazy, airlight), self.window(15)))
         return Veil(guided_filter(grey(hazy), coarse, self.radius(60)), airlight)

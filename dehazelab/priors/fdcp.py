@@ -9,9 +9,8 @@ from kornia.filters import box_blur, sobel
 from torch import Tensor
 
 from dehazelab.network import Veil
-from dehazelab.priors.dcp import dark_transmission, find_airlight, relative_darkness
+from dehazelab.priors.dcp import DCP, relative_darkness
 from dehazelab.priors.filters import erode, grey
-from dehazelab.priors.prior import Prior
 
 EDGE = 0.05
 """The gradient per pixel from which a pixel's own transmission replaces its window's."""
@@ -19,14 +18,16 @@ TOLERANCE = 0.2
 """Colours this close to the airlight are taken for sky or white paint, and changed less."""
 
 
-class FDCP(Prior):
+class FDCP(DCP):
+    omega = 0.7  # the best of 0.6, 0.7, 0.8 and DCP's 0.95 on NTIRE 2018's validation pairs
+
     def read_haze(self, hazy: Tensor) -> Veil:
-        airlight = find_airlight(hazy, self.window(15))
+        airlight = self.airlight(hazy)
         darkness = relative_darkness(hazy, airlight)
         edges = sobel(grey(hazy), eps=0).div_(EDGE).clamp_(max=1)
         dark = erode(darkness, self.window(15)).lerp_(darkness, edges)
         smooth = box_blur(dark, self.window(15), "replicate", separable=True)
-        return Veil(dark_transmission(smooth).clamp_(0, 1), airlight)
+        return Veil(self.transmission(smooth).clamp_(0, 1), airlight)
 
     def estimate(self, reduced: Tensor) -> Veil:
         transmission, airlight, _ = self.read_haze(reduced)

@@ -6,14 +6,17 @@ from dehazelab.network import AffineNetwork, Veil
 
 
 class Prior(AffineNetwork):
-    """``shrink`` says how many times smaller its images are, so that its windows shrink too."""
+    """``shrink`` says how many times smaller its images are, so that its windows shrink too.
+
+    With ``white``, the dark-channel priors take the airlight for 1 and do not search for it.
+    """
 
     outputs = ("image", "transmission", "airlight")
     floor = 0.1
 
-    def __init__(self, shrink: int = 1) -> None:
+    def __init__(self, shrink: int = 1, white: bool = False) -> None:
         super().__init__()
-        self.shrink = shrink
+        self.shrink, self.white = shrink, white
         self.reduce = nn.Identity()
 
     def read_haze(self, hazy: Tensor) -> Veil:

@@ -20,6 +20,7 @@ from dehazelab.overrides import key_of, prepare
 from dehazelab.runs import Run
 from dehazelab.settings import require
 from dehazelab.training.config import resumed, settle
+from dehazelab.training.process import let_idle_threads_sleep
 
 
 def _parse(overrides: list[str]) -> list[Override]:
@@ -74,6 +75,7 @@ def _offer_added_models() -> None:
 
 def run_command(typed: list[str]) -> dict[Run, bool]:
     """Train or sweep. Returns a sweep's jobs, each with whether it succeeded."""
+    let_idle_threads_sleep()
     _offer_added_models()
     with short_errors():
         arguments, folder = prepare(typed)

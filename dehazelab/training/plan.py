@@ -19,8 +19,8 @@ from dehazelab.runs import Run
 from dehazelab.settings import flag, parse, require
 from dehazelab.training.checkpoint import Progress, Row
 from dehazelab.training.display import ProgressBar
-from dehazelab.training.memory import reuse_freed_memory
 from dehazelab.training.optimizer import Optimizer
+from dehazelab.training.process import reuse_freed_memory
 from dehazelab.training.rounds import Rounds
 from dehazelab.training.schedule import Schedule
 from dehazelab.training.task import StageTask
@@ -43,7 +43,7 @@ class Plan:
         self.device = create_trainer(config["trainer"], []).strategy.root_device
         self.weights = self._initial_weights()
         self.tasks = self._tasks()
-        guide = Guide(self.schedule.guide, self.schedule.guide_shrink)
+        guide = Guide(self.schedule.guide, self.schedule.guide_shrink, self.schedule.guide_white)
         self.data = HazeData(
             self.recipe, self.schedule.targets, guide, config["batch_size"], config["seed"]
         )

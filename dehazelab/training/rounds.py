@@ -53,7 +53,7 @@ class Rounds(Callback):
     def on_train_batch_start(
         self, trainer: Trainer, module: LightningModule, batch: Any, index: int
     ) -> None:
-        self.waited += time.perf_counter() - self.idle_since
+        self.waited += self.data.arrived - self.idle_since
         self.rate = float(self.task.rates.get_last_lr()[0])
         # Dropout and the like repeat after a resume only if they too depend on the step alone.
         device = module.device

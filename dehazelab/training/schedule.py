@@ -67,6 +67,8 @@ class Schedule:
     guide: str = "fdcp"
     """The prior behind the ``guide`` target, and behind t and A where no true ones exist."""
     guide_shrink: int = 4
+    guide_white: bool = False
+    """Read t for an airlight of 1, for a network that assumes that airlight."""
 
     def __post_init__(self) -> None:
         choose(PRIORS, self.guide, "guide")

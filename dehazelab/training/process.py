@@ -1,6 +1,7 @@
-"""Keeps the C allocator from handing each step's tensors back to the system."""
+"""Settings of the training process itself that matter on a CPU."""
 
 import ctypes
+import os
 import platform
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
@@ -12,3 +13,8 @@ def reuse_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
             ctypes.CDLL(None).mallopt(option, _KEPT_BYTES)
+
+
+def let_idle_threads_sleep() -> None:
+    """OpenMP's idle threads spin, and starve the data workers. Call this before importing torch."""
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
