@@ -7,7 +7,7 @@ model:
   activation: elu  # or relu
   resample: true  # false is the paper's TGL-ResFix
 
-steps: 1000
+steps: 1200
 batch_size: 16
 optimizer:
   lr: 2.0e-3

@@ -54,6 +54,13 @@ class TGLNet(AffineNetwork):
         self.deconv3 = nn.Conv2d(5, 3, 3, padding=1, bias=False)
         self.combine = nn.Conv2d(3, 1, 3, padding=1, bias=False)
         self.upsample = Upsampler(self.multiple)
+        with torch.no_grad():
+            # Pooled, these are a cell's darkest level, brightest level and contrast. From random
+            # filters the contrast, which is what haze lowers, is too faint to be learned from.
+            first = self.reduce.conv.weight.mul_(0.1)
+            first[0, :, 1, 1], first[1, :, 1, 1] = -0.5, 0.5
+            first[2] = -0.5
+            first[2, :, 1, 1] = 4
 
     def estimate(self, reduced: Tensor) -> Veil:
         z1 = self.conv1(reduced)

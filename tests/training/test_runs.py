@@ -176,8 +176,11 @@ def test_every_experiment_starts(command, quick, tmp_path, monkeypatch, name):
     monkeypatch.setattr("dehazelab.training.single.print_scores", lambda _: None)
     monkeypatch.setattr("dehazelab.training.losses.load_published", lambda *_: None)
     extra = ["++model.pretrained=false", "metrics=[psnr]"]
-    if name == "fastnet_finetune":
-        Weights(create_model("fastnet_small"), "fastnet_small").save(tmp_path / "nyu")
+    if name.endswith("_finetune"):
+        model = name.removesuffix("_finetune").replace("fastnet", "fastnet_small")
+        arguments = yaml.safe_load((CONF / "model" / f"{model}.yaml").read_text())["model"]
+        arguments = {k: v for k, v in arguments.items() if k not in ("name", "pretrained")}
+        Weights(create_model(model), model, arguments).save(tmp_path / "nyu")
         extra.append("init=nyu")
     command("train", *quick(f"experiment={name}", *extra))
     sweep = yaml.safe_load((CONF / "experiment" / f"{name}.yaml").read_text()).get("hydra")
