@@ -34,8 +34,8 @@ class Plan:
     outputs: list[str] = field(default_factory=list)
     conv_pool: list[Any] | None = None
     """The weights of the reducer, if it is a ``ConvPool``."""
-    thumbnail: int | None = None
-    """Its side, if it is a ``Thumbnail``."""
+    thumbnail: tuple[int, int] | None = None
+    """Its ``side`` and ``finest``, if it is a ``Thumbnail``."""
 
 
 @cache
@@ -78,9 +78,17 @@ class Graph:
         return dict(zip(self.outputs, results.to_tuple(), strict=True))
 
 
+def _thumbnail(side: int, finest: int, rgb: np.ndarray) -> np.ndarray:
+    down, across = (math.ceil(length / finest) for length in rgb.shape[:2])
+    height, width = rgb.shape[0] // down, rgb.shape[1] // across
+    whole_blocks = rgb[: height * down, : width * across]
+    averaged = cv2.resize(whole_blocks, (width, height), interpolation=cv2.INTER_AREA)
+    return to_float(cv2.resize(averaged, (side, side)))
+
+
 def _reducer(plan: Plan) -> Callable[[np.ndarray], np.ndarray] | None:
-    if side := plan.thumbnail:
-        return lambda rgb: to_float(cv2.resize(rgb, (side, side)))
+    if plan.thumbnail:
+        return partial(_thumbnail, *plan.thumbnail)
     if plan.conv_pool:
         from dehazelab.inference.passes import conv_pool  # numba is slow to import
 

@@ -70,7 +70,7 @@ def convert(network: Network) -> tuple[ov.Model, Plan]:
         if isinstance(reduce, ConvPool):
             module, plan.conv_pool = _Estimated(network), reduce.conv.weight.tolist()
         elif isinstance(reduce, Thumbnail):
-            module, plan.thumbnail = _Estimated(network), reduce.side
+            module, plan.thumbnail = _Estimated(network), (reduce.side, reduce.finest)
             size, shape = (reduce.side, reduce.side), [1, reduce.side, reduce.side, 3]
     example = torch.zeros(1, *size, 3)
     with torch.no_grad():

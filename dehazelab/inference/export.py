@@ -16,7 +16,7 @@ from dehazelab.storage import atomic_path, refuse_overwrite
 
 LEAST_AGREEMENT = {"fp32": 60.0, "fp16": 40.0, "int8": 25.0}
 """PSNR against the torch module, in dB, below which the export is taken for broken."""
-_SIZES = ((97, 131), (320, 256), (9, 14))
+_SIZES = ((97, 131), (256, 1001), (9, 14))
 """None of them is the size that was traced."""
 _MOST_IMAGES, _LARGEST_SIDE = 32, 768
 _TYPICAL_PSNR = 25.0

@@ -17,11 +17,22 @@ class ConvPool(nn.Module):
 
 
 class Thumbnail(nn.Module):
-    """A square of bilinear samples, whose cost does not depend on the image's size."""
+    """A square of bilinear samples of the image.
+
+    An axis of over ``finest`` pixels is first averaged in whole blocks. Samples of single pixels
+    would show a large photograph's noise as contrast, and so as less haze.
+    """
+
+    finest = 800
 
     def __init__(self, side: int) -> None:
         super().__init__()
         self.side = side
 
     def forward(self, image: Tensor) -> Tensor:
+        for axis in (2, 3):
+            block = (image.shape[axis] + self.finest - 1) // self.finest
+            count = image.shape[axis] // block
+            image = image.narrow(axis, 0, count * block).unflatten(axis, (count, block))
+            image = image.mean(axis + 1)
         return F.interpolate(image, (self.side, self.side), mode="bilinear")

@@ -46,7 +46,7 @@ def test_the_tuned_path_agrees_with_the_module(tmp_path, name, arguments):
     network, file = saved(tmp_path, name, **arguments)
     for dehazer in (dehazelab.load(file), dehazelab.load(file, engine="torch")):
         assert dehazer(hazy_photo(1, 1)).shape == (1, 1, 3)
-        for size in [(101, 77), (60, 131)]:
+        for size in [(101, 77), (20, 1703), (60, 131)]:
             hazy = hazy_photo(*size)
             expected = 255 * predict(network, hazy, CPU)["image"].clip(0, 1)
             assert decibels(hazy, expected) < 40

@@ -22,7 +22,7 @@ def test_onnx_runtime_alone_runs_the_file_at_any_size(tmp_path, name, precision,
     export(str(tmp_path / "w"), file, precision, None, overwrite=False)
     assert str(torch.__path__[0]).encode() not in file.read_bytes()
     session = onnxruntime.InferenceSession(file)
-    for count, size in [(1, (64, 64)), (3, (45, 118))]:
+    for count, size in [(1, (64, 64)), (3, (45, 1618))]:
         batch = to_batch(hazy_photo(*size)).repeat(count, 1, 1, 1)
         (clear,) = session.run(None, {"hazy": batch.numpy()})
         assert clear.dtype == np.float32
