@@ -61,7 +61,7 @@ def to_fp16(model: onnx.ModelProto) -> onnx.ModelProto:
 
 
 def to_int8(model: onnx.ModelProto, batches: Iterable[np.ndarray]) -> onnx.ModelProto:
-    """Quantised in the QDQ form that ONNX Runtime, OpenVINO and TensorRT read."""
+    """Convolutions quantised in the QDQ form that ONNX Runtime and OpenVINO read."""
     from onnxruntime import quantization
 
     feeds = ({INPUT: batch} for batch in batches)
@@ -70,6 +70,8 @@ def to_int8(model: onnx.ModelProto, batches: Iterable[np.ndarray]) -> onnx.Model
         def get_next(self) -> Any:
             return next(feeds, None)
 
+    # Its advice to simplify the graph first does not apply: the exporter has done so.
+    logging.getLogger().addFilter(lambda record: "pre-processing" not in record.getMessage())
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "int8.onnx")
         quantization.quantize_static(
@@ -78,7 +80,7 @@ def to_int8(model: onnx.ModelProto, batches: Iterable[np.ndarray]) -> onnx.Model
             Reader(),
             op_types_to_quantize=["Conv"],
             per_channel=True,
-            reduce_range=True,
+            reduce_range=True,  # full-range weights overflow on CPUs without VNNI
             activation_type=quantization.QuantType.QUInt8,
         )
         return onnx.load(file)

@@ -5,6 +5,7 @@ import torch
 from networks import MODELS, decibels, hazy_photo, lively
 
 from dehazelab.errors import UserError
+from dehazelab.images import write_rgb
 from dehazelab.inference import onnx_graph
 from dehazelab.inference.eager import to_batch
 from dehazelab.inference.export import export
@@ -44,3 +45,15 @@ def test_an_existing_file_and_a_prior_are_refused(tmp_path):
         export("tglnet", tmp_path / "mine.onnx", "fp32", None, overwrite=False)
     with pytest.raises(UserError, match="prior"):
         export("dcp", tmp_path / "new.onnx", "fp32", None, overwrite=False)
+
+
+def test_int8_is_calibrated_on_the_users_images_and_reports_its_loss(tmp_path, capsys):
+    Weights(lively("aodnet"), "aodnet").save(tmp_path / "w")
+    arguments = str(tmp_path / "w"), tmp_path / "model.onnx", "int8"
+    with pytest.raises(UserError, match="--images"):
+        export(*arguments, None, overwrite=False)
+    for side in (40, 50):
+        write_rgb(tmp_path / "photos" / f"{side}.png", hazy_photo(side, 60))
+    export(*arguments, tmp_path / "photos", overwrite=False)
+    assert b"QuantizeLinear" in (tmp_path / "model.onnx").read_bytes()
+    assert "would cost" in capsys.readouterr().out
