@@ -9,7 +9,8 @@ from dehazelab.inference.pipeline import Maps
 
 TILE = 1536
 """The longest side of a tile. The widest networks need about 2 GB for one."""
-_LOCAL_FADE = 32
+_WIDEST_MARGIN, _LOCAL_FADE = 128, 32
+"""A deep network sees further, but too faintly to be worth the tiles that it would take."""
 _GLOBAL_MARGIN, _GLOBAL_FADE = 32, 384
 """A global network treats each tile differently, so its tiles fade into each other slowly."""
 
@@ -46,7 +47,9 @@ def run_tiled(
     height, width = rgb.shape[:2]
     if height * width <= tile * tile:
         return run(rgb)
-    margin, fade = (_GLOBAL_MARGIN, _GLOBAL_FADE) if context is None else (context, _LOCAL_FADE)
+    margin, fade = _GLOBAL_MARGIN, _GLOBAL_FADE
+    if context is not None:
+        margin, fade = min(context, _WIDEST_MARGIN), _LOCAL_FADE
     tile = max(tile, 3 * margin + 2 * fade)
     joined: Maps = {}
     for rows, down in _spans(height, tile, multiple, margin, fade):
