@@ -76,11 +76,12 @@ def list_pairs(folders: Sequence[Path], top: Path) -> Listing:
 
 def _refuse_twin_folders(files: list[Path]) -> None:
     """Beside a folder of hazy images, one with the same names holds their counterparts."""
-    folders = group((file.parent, file.stem.casefold()) for file in files)
+    by_folder = group((file.parent, file) for file in files)
+    folders = {folder: {file.stem.casefold() for file in by_folder[folder]} for folder in by_folder}
     for hazy in (folder for folder in folders if role(words(folder.name)) == "hazy"):
         for other, stems in folders.items():
             unnamed = other.parent == hazy.parent and not role(words(other.name))
-            if unnamed and 2 * len(set(stems) & set(folders[hazy])) > len(stems):
+            if unnamed and 2 * len(stems & folders[hazy]) > len(stems):
                 raise DataError(
                     f"{other} has the same file names as {hazy.name}. If it holds the clear "
                     "images, rename it to 'clear'; if not, move it away."
