@@ -105,6 +105,6 @@ class Prepared:
         file, dtype, offset = self.entry
         # The scales beyond an image's own size are stored once.
         record = np.asarray(np.memmap(file, dtype, "r", offset, shape=()))[
-            str(min(scale, len(dtype) - 1))
+            str(min(scale, len(dtype.names or ()) - 1))
         ]
         return {name: record[name] for name in record.dtype.names or ()}
