@@ -20,17 +20,26 @@ settings.load_profile("quick")
 os.environ["OMP_NUM_THREADS"] = "1"
 torch.set_num_threads(1)
 
-REAL_DATA = os.environ.pop("DEHAZELAB_DATA", None)
+REAL_DATA = os.environ.get("DEHAZELAB_DATA")
 
 
 @pytest.fixture(scope="session", autouse=True)
 def isolated(tmp_path_factory):
     """No test sees the user's cache, data root or W&B account."""
     home = tmp_path_factory.mktemp("home")
+    os.environ.pop("DEHAZELAB_DATA", None)
     os.environ["DEHAZELAB_CACHE"] = str(home / "cache")
     os.environ["WANDB_MODE"] = "offline"
     for name in ("CONFIG", "CACHE", "DATA"):
         os.environ[f"WANDB_{name}_DIR"] = str(home / "wandb")
+
+
+@pytest.fixture(autouse=True)
+def own_wandb_service():
+    """A command that a test starts must not join the W&B service of an earlier test."""
+    yield
+    if "WANDB_SERVICE" in os.environ:
+        sys.modules["wandb"].teardown()
 
 
 @pytest.fixture(scope="session")

@@ -27,8 +27,8 @@ def blocks(page, language):
 
 def shown(program):
     lines = (line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines())
-    commands = {shlex.join(shlex.split(line, comments=True)) for line in lines}
-    return sorted(line.removeprefix(program) for line in commands if line.startswith(program))
+    ours = {line.removeprefix(program) for line in lines if line.startswith(program)}
+    return sorted({shlex.join(shlex.split(line, comments=True)) for line in ours})
 
 
 @pytest.mark.parametrize("line", shown("dehazelab "))

@@ -10,12 +10,12 @@ from dehazelab.data import catalog
 from dehazelab.evaluation.examiner import Examiner
 from dehazelab.evaluation.scoring import Scorer
 from dehazelab.runs import Run, Summary, to_csv
-from dehazelab.settings import as_list, parse
+from dehazelab.settings import as_list
 from dehazelab.storage import write_text
 from dehazelab.training.checkpoint import Progress, Row
 from dehazelab.training.display import describe
 from dehazelab.training.plan import Plan
-from dehazelab.training.tracking import Logging, track
+from dehazelab.training.tracking import Tracker
 
 _OWN_DATA = ("folder", "unpaired")
 
@@ -36,8 +36,7 @@ class Job:
     """A run that is ready to start or, if its folder has a checkpoint, to continue."""
 
     def __init__(self, config: dict[str, Any], run: Run) -> None:
-        self.config, self.run = config, run
-        self.logging = parse(Logging, config["logger"], "logger")
+        self.run = run
         self.plan = Plan(config, Progress.load(run.checkpoint_file))
         recipe = self.plan.recipe
         root = Path(recipe.root) if recipe.root else None
@@ -50,7 +49,7 @@ class Job:
         """Train as one of DDP's other processes."""
         self.plan.train(self.run, lambda row: None)
 
-    def lead(self, summary: Summary, wandb_folder: Path) -> None:
+    def lead(self, summary: Summary, tracker: Tracker) -> None:
         """Train, test and record. The caller holds the run, and records how it ends."""
         plan, run, progress = self.plan, self.run, self.plan.progress
         fingerprint = plan.data.fingerprint()
@@ -61,21 +60,18 @@ class Job:
         for leftover in run.folder.rglob(".partial-*"):
             leftover.unlink()
         err.print(f"Training {summary.model} on {summary.data} in {run.folder}")
-        with track(self.logging, self.config, summary, wandb_folder) as tracker:
 
-            def report(row: Row) -> None:
-                write_text(run.curves_file, to_csv(progress.rows))
-                tracker.log_round(row)
-                err.print(describe(row))
-
-            plan.train(run, report)
+        def report(row: Row) -> None:
             write_text(run.curves_file, to_csv(progress.rows))
-            summary.stages, summary.train_seconds = progress.stages, progress.seconds
-            best = progress.best_row
-            summary.val = {
-                k.removeprefix("val/"): v for k, v in best.items() if k.startswith("val/")
-            }
-            plan.weights.save(run.weights_file)
-            self.examiner.examine(plan.weights, run, summary)
-            own = {name for name in summary.test if name.partition(":")[0] in _OWN_DATA}
-            tracker.log_results(run, summary, own)
+            tracker.log_round(row)
+            err.print(describe(row))
+
+        plan.train(run, report)
+        write_text(run.curves_file, to_csv(progress.rows))
+        summary.stages, summary.train_seconds = progress.stages, progress.seconds
+        best = progress.best_row
+        summary.val = {k.removeprefix("val/"): v for k, v in best.items() if k.startswith("val/")}
+        plan.weights.save(run.weights_file)
+        self.examiner.examine(plan.weights, run, summary)
+        own = {name for name in summary.test if name.partition(":")[0] in _OWN_DATA}
+        tracker.log_results(run, summary, own)

@@ -8,7 +8,9 @@ from dehazelab.console import err, out
 from dehazelab.evaluation.examiner import print_scores
 from dehazelab.evaluation.record import recording, refuse_used
 from dehazelab.runs import Run
+from dehazelab.settings import parse
 from dehazelab.training.job import Job, is_first_process, new_summary
+from dehazelab.training.tracking import Logging, track
 
 
 def train(config: dict[str, Any]) -> None:
@@ -22,13 +24,16 @@ def train(config: dict[str, Any]) -> None:
     elif run.summary_file.exists():
         summary = run.read_summary()
     if summary.status != "finished":
-        job = Job(config, run)
+        logging, job = parse(Logging, config["logger"], "logger"), Job(config, run)
         with run.hold():
             if not config["resume"]:
                 refuse_used(run)  # another command may have taken it while the data was prepared
             try:
-                with recording(run, config | {"resume": None}, summary):
-                    job.lead(summary, run.folder)
+                with (
+                    recording(run, config | {"resume": None}, summary),
+                    track(logging, config, summary, run.folder) as tracker,
+                ):
+                    job.lead(summary, tracker)
             except (KeyboardInterrupt, SystemExit):
                 argument = shlex.quote(f"resume={run.folder}")
                 err.print(f"Interrupted. To continue: python -m dehazelab.train {argument}")

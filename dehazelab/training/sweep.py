@@ -13,8 +13,10 @@ from dehazelab.errors import UserError
 from dehazelab.evaluation.record import recording, refuse_used
 from dehazelab.launch import plain
 from dehazelab.runs import Run, Summary, folder_name
+from dehazelab.settings import parse
 from dehazelab.training.config import experiment_settings, settle
 from dehazelab.training.job import Job, new_summary
+from dehazelab.training.tracking import Logging, track
 from dehazelab.training.trainer import is_parallel
 
 
@@ -35,13 +37,15 @@ def run_job(composed: DictConfig, sweep: Path, label: str) -> tuple[Path, Summar
             if summary.status == "finished":
                 err.print(f"Skipping {label}, which is finished.")
             else:
-                with recording(run, config, summary):
+                logging = parse(Logging, config["logger"], "logger")
+                # Before the job is checked, so that one that is refused shows as failed in W&B too.
+                with recording(run, config, summary), track(logging, config, summary, sweep) as log:
                     if is_parallel(config["trainer"]):
                         raise UserError(
                             "A multirun's jobs use one device each. For several, leave out -m "
                             "and run each: python -m dehazelab.train trainer.devices=N ..."
                         )
-                    Job(config, run).lead(summary, sweep)
+                    Job(config, run).lead(summary, log)
         return run.folder, summary
     except Exception as error:
         if not isinstance(error, UserError | OSError | OmegaConfBaseException):

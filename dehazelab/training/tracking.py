@@ -113,7 +113,7 @@ def track(
             name=summary.name,
             group=options.group,
             config=config,
-            dir=folder,
+            dir=folder.absolute(),
             mode=mode,
             resume="allow" if mode == "online" else None,
             settings=wandb.Settings(init_timeout=_CONNECT_SECONDS, console="off"),
