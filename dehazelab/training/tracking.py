@@ -93,7 +93,7 @@ class Tracker:
             self.logger.log_image("pictures", images, caption=list(captions))
         artifact = wandb.Artifact(f"weights-{summary.wandb_id}", "model")
         # An immutable file is uploaded from where it is, not from a copy in the user's home.
-        artifact.add_file(str(run.weights_file), policy="immutable")
+        artifact.add_file(str(run.weights_file.absolute()), policy="immutable")
         experiment.log_artifact(artifact)
 
 

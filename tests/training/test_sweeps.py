@@ -50,7 +50,7 @@ def test_a_sweep_outlives_a_failed_job_and_gives_each_its_own_wandb_run(quick, t
     assert runs.keys() == psnr.keys()
     assert len({run["run"][0]["run_id"] for run in runs.values()}) == 4
     for name, run in runs.items():
-        config = {x["key"]: json.loads(x["value_json"]) for x in run["run"][0]["config"]["update"]}
+        config = run["run"][0]["config"]["update"]
         assert name == f"model={config['model']['name']},schedule={config['schedule']['name']}"
         assert run["run"][0]["run_group"] == "my sweep"
         assert run["exit"][0].get("exit_code", 0) == (name == failed)
