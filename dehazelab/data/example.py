@@ -1,14 +1,17 @@
 """One item of a dataset: what it is called, which scene it shows and how it is decoded."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 
 from dehazelab.errors import UserError
 from dehazelab.images import read_rgb
+
+T = TypeVar("T")
 
 # NYU's frames, and SOTS-indoor's clear images that come from them, have a white border.
 BORDER = 10
@@ -73,6 +76,11 @@ class ImagePair(Example):
         require_same_size(hazy, clear, self.files)
         airlight = None if self.airlight is None else np.full(3, self.airlight, np.float32)
         return Frames(hazy=hazy, clear=clear, airlight=airlight)
+
+
+def evenly_spaced(items: Sequence[T], count: int) -> list[T]:
+    indices = np.linspace(0, len(items) - 1, min(count, len(items)))
+    return [items[round(index)] for index in indices]
 
 
 def crop_border(image: np.ndarray) -> np.ndarray:

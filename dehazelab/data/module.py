@@ -2,14 +2,12 @@
 
 import hashlib
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import cv2
-import numpy as np
 import torch
 from pytorch_lightning import LightningDataModule
 from torch.utils.data import DataLoader
@@ -18,23 +16,16 @@ from dehazelab.console import progress
 from dehazelab.data import catalog
 from dehazelab.data.arrays import to_unit
 from dehazelab.data.cache import Prepared, Pyramid
-from dehazelab.data.example import Example
+from dehazelab.data.example import Example, evenly_spaced
 from dehazelab.data.guide import Guide
 from dehazelab.data.recipe import Recipe
 from dehazelab.data.samples import Batch, Collate, TrainingBatches, ValidationImages
 from dehazelab.errors import UserError
 
-T = TypeVar("T")
-
 MOST_CACHED = 5000
 """A larger set is decoded at each draw. Such sets hold small images, and would fill a disk."""
 VALIDATION_SIDE = 1200
 """Validation images are at most this large, which bounds its time and memory."""
-
-
-def evenly_spaced(items: Sequence[T], count: int) -> list[T]:
-    indices = np.linspace(0, len(items) - 1, min(count, len(items)))
-    return [items[round(index)] for index in indices]
 
 
 def _single_threaded(_: int) -> None:
@@ -50,10 +41,10 @@ class HazeData(LightningDataModule):
         super().__init__()
         self.recipe, self.batch_size = recipe, batch_size
         self.collate = Collate(targets, guide)
-        root = Path(recipe.root) if recipe.root else None
         listed = {
             split: {
-                name: catalog.examples(name, split, root, recipe.location(name)) for name in names
+                name: catalog.examples(name, split, recipe.root_folder, recipe.location(name))
+                for name in names
             }
             for split, names in (("train", recipe.datasets), ("val", recipe.tested))
         }

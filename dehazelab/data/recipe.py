@@ -54,6 +54,10 @@ class Recipe:
         """The datasets that also have a validation and a test split."""
         return [name for name in self.datasets if name != "unpaired"]
 
+    @property
+    def root_folder(self) -> Path | None:
+        return Path(self.root) if self.root else None
+
     def location(self, dataset: str) -> Path | None:
         path = self.unpaired_path if dataset == "unpaired" else self.path
         return Path(path) if path else None

@@ -13,6 +13,7 @@ import torch
 
 from dehazelab.console import print_table, progress, warn
 from dehazelab.data.catalog import TestSet
+from dehazelab.data.example import evenly_spaced
 from dehazelab.data.synthesis import Haze
 from dehazelab.errors import UserError
 from dehazelab.evaluation import provenance
@@ -61,7 +62,7 @@ class Examiner:
     ) -> list[dict[str, Any]]:
         name, count = test_set.name, count_cases(test_set, self.haze)
         trained_on = {scene for scenes in weights.trained_on.values() for scene in scenes}
-        spaced = set(np.linspace(0, count - 1, _SPACED).round())
+        spaced = evenly_spaced(range(count), _SPACED)
         worst: list[tuple[float, str, Pictures]] = []
         results, rows, seen, fingerprint = [], [], 0, hashlib.sha256()
         for index, case in enumerate(

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-from pathlib import Path
 from typing import Any
 
 from dehazelab.console import err, warn
@@ -39,7 +38,7 @@ class Job:
         self.run = run
         self.plan = Plan(config, Progress.load(run.checkpoint_file))
         recipe = self.plan.recipe
-        root = Path(recipe.root) if recipe.root else None
+        root = recipe.root_folder
         names = recipe.tested + recipe.tests
         test_sets = [catalog.test_set(n, root, recipe.location(n)) for n in dict.fromkeys(names)]
         scorer = Scorer(as_list(config["metrics"]), root)
