@@ -2,17 +2,18 @@
 
 import re
 import sys
+from functools import partial
 
 from omegaconf import DictConfig
 
-from dehazelab.launch import plain, run_hydra, short_errors
+from dehazelab.launch import as_typed, plain, run_hydra, short_errors
 from dehazelab.overrides import prepare
 
 
-def _task(config: DictConfig) -> None:
+def _task(command: str, config: DictConfig) -> None:
     from dehazelab.evaluation.job import evaluate  # torch loads only once the arguments parse
 
-    evaluate(plain(config))
+    evaluate(plain(config), command)
 
 
 def main() -> None:
@@ -22,7 +23,7 @@ def main() -> None:
     ]
     with short_errors():
         arguments, _ = prepare(typed, lists=("weights", "data.sets", "metrics"))
-        run_hydra("evaluate", _task, arguments)
+        run_hydra("evaluate", partial(_task, as_typed("evaluate", sys.argv[1:])), arguments)
 
 
 if __name__ == "__main__":

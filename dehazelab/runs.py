@@ -29,7 +29,8 @@ from filelock import FileLock, Timeout
 from dehazelab.errors import UserError
 from dehazelab.storage import write_text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 has no ``command``."""
 _LONGEST_NAME = 160  # bytes
 
 Status = Literal["running", "finished", "failed", "interrupted"]
@@ -45,6 +46,8 @@ class Summary:
     data: str
     """What the run trained on or, for an evaluation, what it was asked to score."""
     kind: Literal["train", "evaluate"] = "train"
+    command: str | None = None
+    """What was typed to start it, which for a job is the whole sweep."""
     seed: int | None = None
     parameters: int | None = None
     trained_on: list[str] = field(default_factory=list)
@@ -118,7 +121,7 @@ class Run:
             fields = json.loads(self.summary_file.read_text(encoding="utf-8"))
             if fields["format_version"] > FORMAT_VERSION:
                 raise UserError(f"{self.folder} was written by a newer dehazelab. Upgrade to it.")
-            summary = Summary(**fields)
+            summary = Summary(**fields | {"format_version": FORMAT_VERSION})
             groups = [summary.test, *summary.baselines.values()]
             for scores in (summary.val, *(scores for sets in groups for scores in sets.values())):
                 scores.update({k: math.nan if v is None else float(v) for k, v in scores.items()})

@@ -5,7 +5,8 @@ defaults:
 
 steps: 15636
 batch_size: 16
-optimizer: {name: adam, lr: 1.0e-3, decay: none, warmup: 0.0, clip: null}
+optimizer: {name: adam, lr: 1.0e-3, decay: none, warmup: 0.0, clip: null, average: null}
 data:
   crop: [460, 620]  # NYU's frames without their white border
   sides: [460, 920, 1840]
+  tests: [NTIRE18Val-10, ntire18]  # also for the runs that train without NTIRE

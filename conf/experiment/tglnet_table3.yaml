@@ -4,7 +4,7 @@ defaults:
   - tglnet_paper
 
 data:
-  tests: [NTIRE18Val-10, NTIRE18Train-60]
+  tests: [NTIRE18Val-10, NTIRE18Train-60, ntire18]
 hydra:
   mode: MULTIRUN
   sweeper:

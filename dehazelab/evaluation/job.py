@@ -16,7 +16,7 @@ from dehazelab.settings import as_list, flag, parse, require
 from dehazelab.storage import data_root
 
 
-def evaluate(config: dict[str, Any]) -> None:
+def evaluate(config: dict[str, Any], command: str) -> None:
     names, data = as_list(config["weights"]), config["data"]
     require(bool(names), "Say what to score: weights=RUN, weights=dcp or weights=[dcp,RUN].")
     require(bool(data["sets"]), "Say what to score on: data=ohaze or data=[ohaze,Internet-48].")
@@ -39,7 +39,7 @@ def evaluate(config: dict[str, Any]) -> None:
     for number, (name, weights) in enumerate(loaded.items(), start=1):
         run = Run(folder / folder_name(f"{number}-{Path(name).name}") if names[1:] else folder)
         sets = ", ".join(test_set.name for test_set in examiner.test_sets)
-        summaries.append(Summary("running", name, weights.model, sets, kind="evaluate"))
+        summaries.append(Summary("running", name, weights.model, sets, "evaluate", command))
         with run.hold(), recording(run, config | {"weights": name}, summaries[-1]):
             examiner.examine(weights, run, summaries[-1])
     print_scores(summaries)

@@ -14,7 +14,7 @@ from hydra.core.override_parser.types import Override
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from dehazelab.launch import CONF, plain, run_hydra, short_errors
+from dehazelab.launch import CONF, as_typed, plain, run_hydra, short_errors
 from dehazelab.models import ENTRY_POINT_GROUP
 from dehazelab.overrides import key_of, prepare
 from dehazelab.runs import Run
@@ -31,6 +31,7 @@ def _parse(overrides: list[str]) -> list[Override]:
 class Task:
     """Launchers may pickle it and run its jobs in other processes, or on other machines."""
 
+    command: str
     arguments: list[str]
     ledger: Path
     """Where each job of a sweep says how it ended, since Hydra keeps that to itself."""
@@ -44,7 +45,7 @@ class Task:
         config = resumed(config, keys) if config["resume"] else settle(config)
         from dehazelab.training.single import train
 
-        train(config)
+        train(config, self.command)
         return None
 
     def _job(self, composed: DictConfig, overrides: list[str]) -> float:
@@ -60,7 +61,7 @@ class Task:
         fixed = {x.key_or_group for x in typed if not x.is_sweep_override()}
         varying = [x for x in _parse(overrides) if x.key_or_group not in fixed]
         label = ",".join(sorted(f"{x.key_or_group}={x.value()}" for x in varying))
-        folder, summary = run_job(composed, sweep, label or composed.model.name)
+        folder, summary = run_job(composed, sweep, label or composed.model.name, self.command)
         with self.ledger.open("a", encoding="utf-8") as ledger:
             print(json.dumps([str(folder), summary is not None]), file=ledger)
         return summary.val.get("psnr", math.nan) if summary else math.nan
@@ -83,7 +84,7 @@ def run_command(typed: list[str]) -> dict[Run, bool]:
             # The plugin minimises unless told otherwise, and a job's value is its PSNR.
             arguments.insert(arguments.index(optuna), "hydra.sweeper.direction=maximize")
         ledger = folder / f".jobs-{secrets.token_hex(4)}"
-        run_hydra("config", Task(arguments, ledger), arguments)
+        run_hydra("config", Task(as_typed("train", typed), arguments, ledger), arguments)
     if not ledger.exists():
         return {}
     entries = ledger.read_text(encoding="utf-8").splitlines()

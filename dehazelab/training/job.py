@@ -25,10 +25,11 @@ def is_first_process() -> bool:
     return all(os.environ.get(name, "0") == "0" for name in variables)
 
 
-def new_summary(config: dict[str, Any]) -> Summary:
+def new_summary(config: dict[str, Any], command: str) -> Summary:
     model, data = config["model"]["name"], config["data"]["name"]
     name = str(config["name"] or f"{model}-{data}")
-    return Summary("running", name, model, data, seed=config["seed"], wandb_id=secrets.token_hex(6))
+    seed, wandb_id = config["seed"], secrets.token_hex(6)
+    return Summary("running", name, model, data, command=command, seed=seed, wandb_id=wandb_id)
 
 
 class Job:

@@ -13,12 +13,12 @@ from dehazelab.training.job import Job, is_first_process, new_summary
 from dehazelab.training.tracking import Logging, track
 
 
-def train(config: dict[str, Any]) -> None:
+def train(config: dict[str, Any], command: str) -> None:
     run = Run(Path(config["output_dir"]))
     if not is_first_process():
         Job(config, run).follow()
         return
-    summary = new_summary(config)
+    summary = new_summary(config, command)
     if not config["resume"]:
         refuse_used(run, f", or continue it with resume={run.folder}")
     elif run.summary_file.exists():

@@ -20,7 +20,9 @@ from dehazelab.training.tracking import Logging, track
 from dehazelab.training.trainer import is_parallel
 
 
-def run_job(composed: DictConfig, sweep: Path, label: str) -> tuple[Path, Summary | None]:
+def run_job(
+    composed: DictConfig, sweep: Path, label: str, command: str
+) -> tuple[Path, Summary | None]:
     """The job's folder and, unless it failed, its summary.
 
     ``label`` says how it differs from the other jobs. A failure is reported here and not raised,
@@ -33,7 +35,7 @@ def run_job(composed: DictConfig, sweep: Path, label: str) -> tuple[Path, Summar
         config |= {"output_dir": str(run.folder), "name": name}
         config["logger"]["group"] = config["logger"]["group"] or sweep.resolve().name
         with run.hold():
-            summary = _earlier_summary(run, config) or new_summary(config)
+            summary = _earlier_summary(run, config) or new_summary(config, command)
             if summary.status == "finished":
                 err.print(f"Skipping {label}, which is finished.")
             else:
