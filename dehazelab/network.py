@@ -75,7 +75,7 @@ class Gains(NamedTuple):
     offset: Tensor
 
     def apply(self, hazy: Tensor) -> Prediction:
-        gain, offset = (enlarge(coefficient, hazy) for coefficient in self)
+        gain, offset = (enlarge(coefficient.contiguous(), hazy) for coefficient in self)
         return Prediction(offset.addcmul(gain, hazy), self.gain.mean(1, keepdim=True).reciprocal())
 
 

@@ -30,6 +30,8 @@ class Thumbnail(nn.Module):
         self.side = side
 
     def forward(self, image: Tensor) -> Tensor:
+        if self.training and image.shape[2:] == (self.side, self.side):
+            return image
         for axis in (2, 3):
             block = (image.shape[axis] + self.finest - 1) // self.finest
             count = image.shape[axis] // block
