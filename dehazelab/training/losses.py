@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import torch
+from kornia.color import rgb_to_yuv
 from kornia.losses import SSIMLoss
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -33,10 +34,31 @@ class ContentLoss(nn.Module):
         return F.mse_loss(self.features(normalise(output)), self.features(normalise(target)))
 
 
+class PsnrLoss(nn.Module):
+    """Minus the mean of each image's PSNR in bels, which is the figure that tests report."""
+
+    def forward(self, output: Tensor, target: Tensor) -> Tensor:
+        errors = F.mse_loss(output, target, reduction="none").flatten(1).mean(1)
+        return torch.log10(errors + 1e-5).mean()
+
+
+class ChromaLoss(nn.Module):
+    """The absolute error of the colour alone, in blocks of 4×4 pixels.
+
+    L1 is blind to a cast wherever the error in brightness is the larger: its gradient then has one
+    sign in all three channels.
+    """
+
+    def forward(self, output: Tensor, target: Tensor) -> Tensor:
+        return rgb_to_yuv(F.avg_pool2d(output - target, 4, ceil_mode=True))[:, 1:].abs().mean()
+
+
 LOSSES: dict[str, Callable[[], nn.Module]] = {
     "mse": nn.MSELoss,
     "l1": nn.L1Loss,
     "ssim": lambda: SSIMLoss(window_size=11),
+    "psnr": PsnrLoss,
+    "chroma": ChromaLoss,
     "content": ContentLoss,
 }
 

@@ -1,0 +1,3 @@
+name: psnr
+stages:
+  - {name: psnr, losses: [{loss: psnr}], watch: psnr}
