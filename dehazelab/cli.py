@@ -90,6 +90,18 @@ def compare(
 
 
 @app.command()
+def results(
+    folders: Annotated[list[Path], Argument(help="Runs, or folders of runs.")],
+    output: Annotated[Path, Option("--output", "-o", help="The page.")] = Path("results.md"),
+    overwrite: Overwrite = False,
+) -> None:
+    """Write the papers' tables with your runs' figures beside theirs, and judge their claims."""
+    from dehazelab.report.papers.page import write_results
+
+    write_results(folders, output, overwrite)
+
+
+@app.command()
 def workspace(
     entity: Annotated[str, Option(help="Your W&B user or team.")],
     project: str = "dehazelab",

@@ -1,16 +1,27 @@
 # @package _global_
 # The weights that ship as "gainnet".
 defaults:
+  - override /schedule: l1_chroma
   - override /model: gainnet
   - override /data: mix
 
-steps: 5000
+steps: 9000
 val_every: 1000
 data:
-  weights: {nyu: 26, ntire18: 0, ohaze: 17, ihaze: 10, reside: 47}
-  rehaze: {nyu: 0.45, ohaze: 0.45, ihaze: 0.15, reside: 0.7}
-  haze: {name: broad, beta: [0.5, 1.8], airlight: [0.5, 1.0]}
+  weights: {nyu: 32, ntire18: 0, ohaze: 16, ihaze: 9, reside: 43}
+  rehaze: {nyu: 0.25, ohaze: 0.45, ihaze: 0.2, reside: 0.68}
+  haze: {name: broad, beta: [0.6, 1.8], airlight: [0.5, 1.0]}
+  weather: {tint: 0.32, lift: 2.2}
   val_images: 21
   tests: []
+  augment:
+    - _target_: albumentations.RandomResizedCrop
+      size: ${data.crop}
+      scale: [0.25, 1.0]
+      ratio: [0.7, 1.7]
+    - _target_: albumentations.HorizontalFlip
+    - {_target_: albumentations.RandomGamma, gamma_limit: [78, 112]}
+    # Without another white balance, a blue cast would mean a fog machine.
+    - {_target_: albumentations.MultiplicativeNoise, multiplier: [0.92, 1.08], per_channel: true}
   degrade:
     - {_target_: albumentations.ImageCompression, quality_range: [70, 95], p: 0.25}

@@ -43,7 +43,7 @@ def _plain_steps(plan: Plan) -> Iterator[None]:
     """Float32 and channels-first, in one process. Each draw decodes its image, makes its haze and
     computes the guide of its crop at full size."""
     data, task, size = plan.data, plan.tasks[0], plan.config["batch_size"]
-    pyramid = Pyramid(tuple(plan.recipe.sides), guide=None, with_depth=False)
+    pyramid = Pyramid(tuple(plan.recipe.sides), guide=None, rehazed=False)
     sets = {
         name: [Prepared(e, pyramid, None) for e in found] for name, found in data.examples.items()
     }

@@ -13,14 +13,15 @@ from torch import Tensor
 
 from dehazelab.data.arrays import shrink, to_array, to_planes, to_unit
 from dehazelab.data.example import Example
-from dehazelab.data.guide import Guide, is_haze_free, recover_depth
+from dehazelab.data.guide import Guide, recover_depth
+from dehazelab.data.smog import is_smoggy, remove_smog
 from dehazelab.storage import atomic_path, cache_folder
 
-VERSION = 1
+VERSION = 2
 """Raise it with any change to what an entry holds, the priors' maps included."""
 
 Layers = dict[str, np.ndarray]
-"""An example at one scale: those of ``Frames``' fields that it has, and ``guide``."""
+"""An example at one scale: its ``Frames``' fields, ``guide`` and ``unsmogged``."""
 
 
 def _digest(*values: object) -> str:
@@ -29,6 +30,13 @@ def _digest(*values: object) -> str:
 
 def _batch(array: np.ndarray) -> Tensor:
     return to_unit(to_planes(array))[None]
+
+
+def _for_rehazing(pair: Layers) -> Layers:
+    if is_smoggy(clear := _batch(pair["clear"])):
+        return {"unsmogged": to_array(remove_smog(clear)[0])}
+    known = _batch(pair["airlight"][None, None]) if "airlight" in pair else None
+    return {"depth": recover_depth(_batch(pair["hazy"]), clear, known)[0, 0].numpy()}
 
 
 class Entry(NamedTuple):
@@ -46,8 +54,8 @@ class Pyramid:
     sides: tuple[int, ...]
     """The short side at each scale, rising. Images are never enlarged to reach it."""
     guide: Guide | None
-    with_depth: bool
-    """Whether to recover a depth map from a pair, so that it can be hazed anew."""
+    rehazed: bool
+    """Whether a pair gets a depth map to be hazed anew by or, if it is smoggy, a clearer image."""
 
     def compute(self, example: Example, sides: tuple[int, ...]) -> list[Layers]:
         frames = {name: x for name, x in vars(example.read()).items() if x is not None}
@@ -59,9 +67,8 @@ class Pyramid:
         layers = {name: shrink(x, factor) if x.ndim > 1 else x for name, x in frames.items()}
         if "hazy" not in layers:
             return layers
-        if self.with_depth and "clear" in layers and is_haze_free(clear := _batch(layers["clear"])):
-            known = _batch(layers["airlight"][None, None]) if "airlight" in layers else None
-            layers["depth"] = recover_depth(_batch(layers["hazy"]), clear, known)[0, 0].numpy()
+        if self.rehazed and "clear" in layers:
+            layers |= _for_rehazing(layers)
         if self.guide:
             transmission, airlight, _ = self.guide(_batch(layers["hazy"]))
             layers["guide"] = to_array(transmission[0])[..., 0]

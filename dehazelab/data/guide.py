@@ -10,7 +10,6 @@ from torch.nn import functional as F
 from dehazelab.network import Veil, enlarge
 from dehazelab.priors import create_prior
 from dehazelab.priors.dcp import find_airlight
-from dehazelab.priors.filters import erode
 
 
 @dataclass(frozen=True)
@@ -30,21 +29,14 @@ class Guide:
         return Veil(enlarge(transmission.clamp_(0, 1), hazy), airlight)
 
 
-def _thumbnail(image: Tensor) -> Tensor:
+def thumbnail(image: Tensor) -> Tensor:
     return F.adaptive_avg_pool2d(image, 160)
-
-
-def is_haze_free(clear: Tensor) -> bool:
-    """Whether most of an image has shadows. Many a dataset's "clear" photographs are smoggy."""
-    small = _thumbnail(clear)
-    dark = erode(small.amin(1, keepdim=True), 9)
-    return bool(dark.quantile(0.35) < 0.17 * small.amax(1).quantile(0.97))
 
 
 def recover_depth(hazy: Tensor, clear: Tensor, airlight: Tensor | None) -> Tensor:
     """Relative depth, from the t that best fits I − A = t·(J − A) around each pixel."""
     if airlight is None:
-        airlight = find_airlight(_thumbnail(hazy), 5)
+        airlight = find_airlight(thumbnail(hazy), 5)
     before, after = clear - airlight, hazy - airlight
     moments = torch.stack([(before * after).sum(1), (before * before).sum(1)], 1)
     # Where the scene has the airlight's colour any t fits. That is mostly sky, so lean to far.
@@ -53,4 +45,4 @@ def recover_depth(hazy: Tensor, clear: Tensor, airlight: Tensor | None) -> Tenso
         product, square = box_blur(moments, window, "replicate", separable=True).split(1, 1)
         transmission = (product + trust * transmission) / (square + trust)
     optical = -transmission.clamp(0.02, 1).log()
-    return (optical / _thumbnail(optical).quantile(0.97).clamp(min=1e-3)).clamp(max=1)
+    return (optical / thumbnail(optical).quantile(0.97).clamp(min=1e-3)).clamp(max=1)

@@ -21,8 +21,7 @@ Batch = dict[str, Tensor]
 """``hazy``, ``clear``, ``paired`` and the targets that were asked for. Images and the guide
 are N×C×H×W uint8, the rest float. ``clear`` means nothing where ``paired`` is false."""
 
-_TRIES_FOR_DEPTH = 10
-"""Only a pair whose clear image is really free of haze has a depth map."""
+_PHOTOGRAPHED = ("hazy", "clear", "transmission", "guide")
 
 
 def _sample(layers: Layers, haze: Haze | Weather | None, rng: np.random.Generator) -> Batch:
@@ -33,7 +32,7 @@ def _sample(layers: Layers, haze: Haze | Weather | None, rng: np.random.Generato
         hazed = haze.draw(clear := to_unit(planes), to_planes(layers["depth"]), rng)
         target = planes if hazed.clear is clear else to_bytes(hazed.clear)
         return paired | hazed._asdict() | {"hazy": to_bytes(hazed.hazy), "clear": target}
-    sample = {name: to_planes(x) for name, x in layers.items() if x.ndim > 1 and name != "depth"}
+    sample = {name: to_planes(layers[name]) for name in _PHOTOGRAPHED if name in layers}
     sample.setdefault("clear", sample["hazy"])
     if "guide" in sample:
         sample.setdefault("transmission", sample["guide"])
@@ -91,17 +90,16 @@ class TrainingBatches(Dataset[Batch | UserError]):
         recipe, rng = self.recipe, np.random.default_rng([self.seed, position])
         name = list(self.sets)[rng.choice(len(self.sets), p=self.shares)]
         rehaze = rng.random() < recipe.rehaze.get(name, 0)
-        for _ in range(_TRIES_FOR_DEPTH if rehaze else 1):
-            prepared = self.sets[name][rng.integers(len(self.sets[name]))]
-            layers = prepared.read(int(rng.integers(len(recipe.sides))))
-            if "depth" in layers:
-                break
+        prepared = self.sets[name][rng.integers(len(self.sets[name]))]
+        layers = prepared.read(int(rng.integers(len(recipe.sides))))
         haze: Haze | Weather | None = None if "hazy" in layers else recipe.haze
-        if rehaze and "depth" in layers:
+        if rehaze and "unsmogged" in layers:
+            layers = {"hazy": layers["clear"], "clear": layers["unsmogged"]}
+        elif rehaze and "depth" in layers:
             haze = recipe.weather
-        layers = _cover(layers, recipe.crop)
-        unused = ("hazy", "guide", "transmission") if haze else ("depth",)
-        layers = self.augment({k: x for k, x in layers.items() if k not in unused}, rng)
+        used = ("clear", "depth") if haze else (*_PHOTOGRAPHED, "airlight")
+        layers = {name: x for name, x in layers.items() if name in used}
+        layers = self.augment(_cover(layers, recipe.crop), rng)
         sample = _sample(layers, haze, rng)
         if list(sample["hazy"].shape[1:]) != recipe.crop:
             raise UserError(f"data.augment must end at the size of data.crop, {recipe.crop}.")

@@ -76,7 +76,7 @@ class Weather:
         # Under haze the scene is lit by the haze, so it takes on its colour and is no brighter.
         # That light stays in the target: dehazing should not change a photograph's hue.
         overcast = min(2 * float(optical.mean()), 1)
-        lit = clear * colour ** (0.35 * overcast)
+        lit = clear * colour ** (0.6 * overcast)
         lit /= 1 + lit * (0.8 * overcast * (1 / airlight - 1))
         # A real sky glows unevenly. A model that has never seen that stretches it into blotches.
         glow = (
@@ -84,8 +84,12 @@ class Weather:
         )
         sky = (airlight * enlarge(torch.exp(glow / 2), depth)[0]).clamp_(max=1)
         transmission = transmission_through(optical, 1)
-        kept = transmission_through(optical - self.lift * torch.tanh(optical / self.lift), 1)
+        lifted = optical * (1 + (optical / self.lift).square().square()).rsqrt().sqrt()
+        kept = transmission_through(optical - lifted, 1)
         hazy, target = add_haze(lit, transmission, sky), add_haze(lit, kept, sky)
+        # In dim weather the haze is most of the light, and a camera would expose for its loss.
+        exposure = 0.5 * overcast * (1 / float(airlight.max()) - 1)
+        target *= (1 + exposure) / (1 + exposure * target.amax(0))
         return Hazed(hazy, target, transmission, airlight)
 
     def _optical_depth(self, depth: Tensor, rng: np.random.Generator) -> Tensor:

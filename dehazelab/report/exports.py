@@ -41,14 +41,14 @@ def as_markdown(boards: Sequence[Board]) -> str:
     blocks = []
     for table in map(tabulate, boards):
         lines = [
-            [_markdown(column.title) for column in table.columns],
+            [escape_markdown(column.title) for column in table.columns],
             ["--:" if column.numeric else ":--" for column in table.columns],
-            *([_cell(cell, _markdown, "**%s**") for cell in cells] for cells in table.rows),
+            *([_cell(cell, escape_markdown, "**%s**") for cell in cells] for cells in table.rows),
         ]
         blocks += [
-            f"## {_markdown(table.title)}",
+            f"## {escape_markdown(table.title)}",
             "\n".join(f"| {' | '.join(line)} |" for line in lines),
-            _markdown(" ".join(table.notes)),
+            escape_markdown(" ".join(table.notes)),
         ]
     return "\n\n".join(blocks) + "\n"
 
@@ -101,7 +101,7 @@ def _cell(cell: Cell, escape: Callable[[str], str], bold: str) -> str:
     return f"{text} {escape(cell.aside)}".rstrip()
 
 
-def _markdown(text: str) -> str:
+def escape_markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
 
 

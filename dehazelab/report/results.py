@@ -23,6 +23,8 @@ class Result:
     run: Run
     summary: Summary
     settings: Settings
+    haze: str | None
+    """The name of the synthetic haze that it was tested under."""
     scores: dict[str, ImageScores] = field(repr=False)
     """By test set."""
     history: list[dict[str, float]] = field(repr=False)
@@ -59,7 +61,8 @@ def read_results(runs: list[Run]) -> tuple[list[Result], list[Problem]]:
 def _read(run: Run) -> Result:
     summary = run.read_summary()
     summary.name = str(summary.name)  # Hydra reads name=2018 as a number
-    settings = experiment_settings(run.read_config(), summary)
+    config = run.read_config()
+    settings, haze = experiment_settings(config, summary), config["data"].get("haze", {})
     if undescribed := summary.test.keys() - summary.test_sets.keys():
         raise UserError(f"summary.json does not describe the test set {min(undescribed)}.")
     scores: dict[str, ImageScores] = defaultdict(lambda: defaultdict(dict))
@@ -72,7 +75,8 @@ def _read(run: Run) -> Result:
         | {column: float(cell) for column, cell in row.items() if column != "stage"}
         for row in _rows(run.curves_file)
     ]
-    return Result(run, summary, settings, {name: dict(s) for name, s in scores.items()}, history)
+    by_set = {name: dict(columns) for name, columns in scores.items()}
+    return Result(run, summary, settings, haze.get("name"), by_set, history)
 
 
 def _rows(path: Path) -> list[dict[str, str]]:

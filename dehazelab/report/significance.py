@@ -49,11 +49,14 @@ def contest(board: Board, metric: str) -> Contest | None:
     return Contest(leader.label, leads, pairs, _verdict(leader, leads, metric, images))
 
 
+def critical_t(freedom: int, comparisons: int) -> float:
+    """Student's two-sided quantile, with Bonferroni's correction."""
+    return float(stdtrit(freedom, 1 - (1 - CONFIDENCE) / (2 * comparisons)))
+
+
 def interval(differences: np.ndarray, comparisons: int) -> tuple[float, float]:
-    """Student's t interval for the mean, with Bonferroni's correction."""
     count = len(differences)
-    quantile = stdtrit(count - 1, 1 - (1 - CONFIDENCE) / (2 * comparisons))
-    margin = quantile * differences.std(ddof=1) / math.sqrt(count)
+    margin = critical_t(count - 1, comparisons) * differences.std(ddof=1) / math.sqrt(count)
     return float(differences.mean() - margin), float(differences.mean() + margin)
 
 

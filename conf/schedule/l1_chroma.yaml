@@ -1,0 +1,3 @@
+name: l1_chroma
+stages:
+  - {name: l1_chroma, losses: [{loss: l1}, {loss: chroma, weight: 2}], watch: psnr}
