@@ -9,7 +9,7 @@ from typer import Argument, Option
 from dehazelab import __version__
 from dehazelab.console import exit_on_user_error, out
 from dehazelab.inference import DEFAULT_MODEL, ENGINES
-from dehazelab.metrics import CLASSES as METRICS
+from dehazelab.metrics import METRICS
 from dehazelab.storage import data_root
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

@@ -1,4 +1,4 @@
-"""The one exception that reaches a user without a traceback."""
+"""A user's mistake, which is reported without a traceback."""
 
 from collections.abc import Mapping
 from typing import TypeVar

@@ -86,7 +86,10 @@ class AffineNetwork(Network):
     """
 
     reduce: nn.Module
-    """The full-resolution first step, which gives ``estimate`` its input."""
+    """The full-resolution first step, which gives ``estimate`` its input. Unless it names a
+    ``fast_pass``, OpenVINO runs the network as a whole, like any other."""
+    runs_whole: bool = True
+    """Whether the shared pass takes its estimate, in so little memory that it is never tiled."""
 
     def estimate(self, reduced: Tensor) -> Veil | Gains:
         raise NotImplementedError

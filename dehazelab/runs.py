@@ -2,22 +2,21 @@
 
 config.yaml          every setting, resolved
 summary.json         a ``Summary``
-metrics.csv          a row for each validation: step, stage, seconds, lr, train/*, val/*
-scores.csv           a row for each test image: set, image, width, height, then each metric
+metrics.csv          a row for each validation: step, stage, seconds, speed, lr, train/*, val/*
+scores.csv           a row for each test image: set, image, scene, width, height, then each metric
                      for the model (``psnr``) and for each baseline (``hazy/psnr``)
 samples/SET/IMAGE/   small JPEGs of some test images: hazy, output, clear, error, transmission
+images/SET/          every output at full size, if an evaluation was asked for them
 checkpoints/         what ``resume=`` needs
 weights.safetensors  the tested weights
 """
 
-import csv
 import hashlib
-import io
 import json
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -27,10 +26,11 @@ import yaml
 from filelock import FileLock, Timeout
 
 from dehazelab.errors import UserError
+from dehazelab.formats import to_json
 from dehazelab.storage import write_text
 
 FORMAT_VERSION = 2
-"""Version 1 has no ``command``."""
+"""Version 1 has no ``command``, and its scores.csv no ``scene``."""
 _LONGEST_NAME = 160  # bytes
 
 Status = Literal["running", "finished", "failed", "interrupted"]
@@ -176,6 +176,12 @@ def _runs_below(folder: Path) -> Iterator[Run]:
             yield from _runs_below(child)
 
 
+def describe_test_set(facts: Mapping[str, Any]) -> str:
+    """An entry of ``Summary.test_sets``, in words."""
+    split, images, size = (facts.get(fact) for fact in ("split", "images", "size"))
+    return f"{split}; {images} image{'' if images == 1 else 's'}, {size}"
+
+
 def folder_name(text: str) -> str:
     """One path component that every system accepts, different for each text."""
     name = re.sub(r'^\.|[%/\\:*?"<>|\x00-\x1f]', lambda found: f"%{ord(found[0]):02X}", text)
@@ -183,36 +189,3 @@ def folder_name(text: str) -> str:
         return name
     start = encoded[:_LONGEST_NAME].decode(errors="ignore")
     return f"{start}-{hashlib.sha256(encoded).hexdigest()[:8]}"
-
-
-def to_json(value: Any) -> str:
-    """Valid JSON: an undefined number becomes null, and an infinite one "inf" or "-inf"."""
-    spellings = {"NaN": None, "Infinity": "inf", "-Infinity": "-inf"}
-    plain = json.loads(json.dumps(value), parse_constant=spellings.get)
-    return json.dumps(plain, indent=2, allow_nan=False) + "\n"
-
-
-# A spreadsheet runs a cell that starts with one of these, unless an apostrophe leads it.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
-
-
-def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
-    """CSV in which text stays text. Rows may lack some of the columns."""
-    text = io.StringIO()
-    columns = list(dict.fromkeys(column for row in rows for column in row))
-    writer = csv.writer(text)
-    for row in (dict(zip(columns, columns, strict=True)), *rows):
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
-            for cell in map(row.get, columns)
-        )
-    return text.getvalue()
-
-
-def read_csv(path: Path) -> list[dict[str, str]]:
-    """The rows that ``to_csv`` wrote, without their empty cells. ``float`` reads every number."""
-    with path.open(encoding="utf-8", newline="") as file:
-        return [
-            {column: cell.removeprefix("'") for column, cell in row.items() if cell}
-            for row in csv.DictReader(file)
-        ]

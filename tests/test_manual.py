@@ -1,24 +1,34 @@
 """The commands and the code that the README and the docs show, run small."""
 
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
+import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
+from inference.clips import record
 from networks import decibels, hazy_photo
 from skimage import data
 from typer.main import get_command
 
 import dehazelab
+from dehazelab import train
 from dehazelab.cli import app
 from dehazelab.images import read_rgb, write_rgb
 from dehazelab.models import registry
-from dehazelab.training.job import Job
+from dehazelab.report.papers.page import render
+from dehazelab.report.results import read_results
+from dehazelab.runs import find_runs
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+ELSEWHERE = "data download|workspace|launcher=slurm"
+"""These need the internet or a cluster. Their own tests stand something in for that."""
 
 
 def blocks(page, language):
@@ -26,35 +36,91 @@ def blocks(page, language):
 
 
 def shown(program):
-    lines = (line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines())
+    """The commands in results.md are left out: they are copied from runs that finished."""
+    pages = (page for page in PAGES if page.name != "results.md")
+    lines = (line for page in pages for block in blocks(page, "sh") for line in block.splitlines())
     ours = {line.removeprefix(program) for line in lines if line.startswith(program)}
     return sorted({shlex.join(shlex.split(line, comments=True)) for line in ours})
 
 
+@pytest.fixture(scope="module")
+def trained(quick, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained")
+    overrides = quick("experiment=tglnet_paper", f"output_dir={folder}")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "argv", ["train", *overrides])
+        train.main()
+    return folder
+
+
+@pytest.fixture
+def desk(tmp_path, tiny_root, trained, monkeypatch):
+    """A folder with all the files that the manual's commands take for granted."""
+    for run in ("outputs/RUN", "sweep-a/RUN", "sweep-b/RUN"):
+        shutil.copytree(trained, tmp_path / run)
+    links = {"my_pairs": "own", "my_photos": "Internet-48", "holiday": "Internet-48", "data": "."}
+    for name, target in links.items():
+        (tmp_path / name).symlink_to(tiny_root / target)
+    shutil.copytree(next(tiny_root.glob("O-HAZE/*/hazy")), tmp_path / "results")
+    write_rgb(tmp_path / "photo.jpg", hazy_photo(60, 90))
+    record(tmp_path / "drive.mp4")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def offline(line):
+    """FADE's files are its authors' to hand out, so another blind metric takes its place."""
+    return shlex.split(re.sub(r"\bfade\b", "clipped", line))
+
+
 @pytest.mark.parametrize("line", shown("dehazelab "))
-def test_every_command_line_parses(line):
-    command, arguments = get_command(app), shlex.split(line)
-    while hasattr(command, "commands"):
-        command = command.commands[arguments.pop(0)]
-    assert command.make_context("dehazelab", arguments).params
+def test_every_command_runs(command, desk, capsys, line):
+    arguments = offline(line)
+    if re.search(ELSEWHERE, line) or "--training" in line:
+        parser = get_command(app)
+        while hasattr(parser, "commands"):
+            parser = parser.commands[arguments.pop(0)]
+        assert parser.make_context("dehazelab", arguments).params
+        return
+    if arguments[0] == "benchmark":
+        arguments += ["--size", "64x64", "--batch", "1", "--seconds", "0", "--engine", "torch"]
+    with pytest.raises(SystemExit) as end:
+        command("cli", *arguments)
+    assert not end.value.code
+    if "-o" in arguments:
+        assert (desk / arguments[arguments.index("-o") + 1]).stat().st_size
+    else:
+        assert capsys.readouterr().out
+
+
+def finished_runs(folder):
+    return [run for run in find_runs([folder]) if run.read_summary().status == "finished"]
+
+
+@pytest.mark.parametrize("line", shown("python -m dehazelab.evaluate "))
+def test_every_evaluation_runs(command, desk, line):
+    command("evaluate", *offline(line))
+    assert len(finished_runs(desk / "outputs")) > 1
 
 
 @pytest.mark.parametrize(
-    "line", [x for x in shown("python -m dehazelab.train ") if not re.search("RUN|hydra/", x)]
+    "line", [x for x in shown("python -m dehazelab.train ") if not re.search(ELSEWHERE, x)]
 )
-def test_every_training_command_gets_to_its_first_step(
-    command, quick, tiny_root, tmp_path, monkeypatch, line
-):
-    started = []
-    monkeypatch.setattr(Job, "lead", lambda job, *_: started.append(job))
-    monkeypatch.setattr("dehazelab.training.single.print_scores", lambda _: None)
-    (tmp_path / "my_pairs").symlink_to(tiny_root / "own")
-    (tmp_path / "my_photos").symlink_to(tiny_root / "Internet-48")
-    typed = shlex.split(line)
-    flags = [x for x in typed if x.startswith("-")]
-    overrides = [x for x in typed if x not in flags]
-    command("train", *flags, *quick(*overrides, "++model.pretrained=false"))
-    assert started
+def test_every_training_command_runs(command, quick, desk, capsys, line):
+    flags = [x for x in offline(line) if x.startswith("-")]
+    typed = [x for x in offline(line) if x not in flags]
+    small = ["steps=4", "val_every=4", "++model.pretrained=false"]
+    small += ["hydra.sweeper.n_trials=2"] * ("sweeper=search" in line)
+    command("train", *flags, *(typed if "resume=" in line else quick(*typed, *small)))
+    assert "psnr" in capsys.readouterr().out.lower()
+    assert len(finished_runs(desk / "outputs")) > ("resume=" not in line)
+
+
+def test_the_results_are_those_of_the_stored_summaries(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    results, problems = read_results(find_runs([Path("docs/runs")]))
+    assert not problems
+    assert render(results) == Path("docs/results.md").read_text(encoding="utf-8")
 
 
 def test_every_link_between_pages_leads_somewhere():
@@ -79,6 +145,20 @@ def test_the_model_in_the_guide_trains_and_loads(command, quick, tmp_path, monke
     (tmp_path / "conf" / "model" / "tiny.yaml").write_text(blocks(page, "yaml")[0])
     command("train", "--config-dir", "conf", *quick("model=tiny", "data=ohaze", "output_dir=run"))
     assert dehazelab.load("run", engine="torch")(hazy_photo(5, 7)).shape == (5, 7, 3)
+
+
+def test_the_same_model_joins_a_sweep_from_a_package_of_ones_own(quick, tmp_path):
+    page = ROOT / "docs" / "architecture.md"
+    (tmp_path / "my_package.py").write_text(re.sub("@register.*", "", blocks(page, "python")[0]))
+    ((group, models),) = tomllib.loads(blocks(page, "toml")[0])["project"]["entry-points"].items()
+    (installed := tmp_path / "my_package-1.dist-info").mkdir()
+    (installed / "METADATA").write_text("Name: my_package\nVersion: 1\n")
+    (installed / "entry_points.txt").write_text(f"[{group}]\ntiny = {models['tiny']}\n")
+    sweep = quick("model=tiny,tglnet", "data=ohaze", f"output_dir={tmp_path / 'sweep'}")
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    subprocess.run([sys.executable, "-m", "dehazelab.train", "-m", *sweep], env=environment)
+    models = {run.read_summary().model for run in finished_runs(tmp_path / "sweep")}
+    assert models == {"tiny", "tglnet"}
 
 
 def test_a_photo_is_dehazed_exported_and_scored_as_shown(command, tmp_path, capsys):

@@ -6,7 +6,7 @@ import torch
 
 from dehazelab.console import print_table
 from dehazelab.evaluation.provenance import hardware
-from dehazelab.runs import to_json
+from dehazelab.formats import to_json
 
 
 def _cell(value: Any) -> str:

@@ -23,6 +23,7 @@ from dehazelab.launch import CONF, plain
 from dehazelab.models.registry import factories
 from dehazelab.runs import Run
 from dehazelab.training.checkpoint import Progress
+from dehazelab.training.command import offer_added_models
 from dehazelab.training.config import settle
 from dehazelab.training.plan import Plan
 
@@ -31,6 +32,7 @@ _WARM_UP_STEPS, _LEAST_STEPS = 2, 10
 
 def _plan(model: str, device: str, *overrides: str) -> Plan:
     fixed = [f"model={model}", "data=mix", "data.val_images=1", "++model.pretrained=false"]
+    offer_added_models()
     with initialize_config_dir(str(CONF), version_base="1.3"):
         config = settle(
             plain(compose("config", [*fixed, f"trainer.accelerator={device}", *overrides]))

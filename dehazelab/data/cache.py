@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from torch import Tensor
 
-from dehazelab.data.arrays import shrink, to_array, to_planes, to_unit
 from dehazelab.data.example import Example
-from dehazelab.data.guide import Guide, recover_depth
-from dehazelab.data.smog import is_smoggy, remove_smog
+from dehazelab.data.guide import Guide
+from dehazelab.data.rehazing import for_rehazing
+from dehazelab.images.sizes import shrink
 from dehazelab.storage import atomic_path, cache_folder
+from dehazelab.tensors import to_array, to_batch
 
 VERSION = 2
 """Raise it with any change to what an entry holds, the priors' maps included."""
@@ -26,17 +26,6 @@ Layers = dict[str, np.ndarray]
 
 def _digest(*values: object) -> str:
     return hashlib.sha256(repr(values).encode()).hexdigest()[:20]
-
-
-def _batch(array: np.ndarray) -> Tensor:
-    return to_unit(to_planes(array))[None]
-
-
-def _for_rehazing(pair: Layers) -> Layers:
-    if is_smoggy(clear := _batch(pair["clear"])):
-        return {"unsmogged": to_array(remove_smog(clear)[0])}
-    known = _batch(pair["airlight"][None, None]) if "airlight" in pair else None
-    return {"depth": recover_depth(_batch(pair["hazy"]), clear, known)[0, 0].numpy()}
 
 
 class Entry(NamedTuple):
@@ -68,9 +57,9 @@ class Pyramid:
         if "hazy" not in layers:
             return layers
         if self.rehazed and "clear" in layers:
-            layers |= _for_rehazing(layers)
+            layers |= for_rehazing(layers)
         if self.guide:
-            transmission, airlight, _ = self.guide(_batch(layers["hazy"]))
+            transmission, airlight, _ = self.guide(to_batch(layers["hazy"]))
             layers["guide"] = to_array(transmission[0])[..., 0]
             layers.setdefault("airlight", airlight.flatten().numpy())
         return layers

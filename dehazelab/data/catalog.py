@@ -10,7 +10,7 @@ from dehazelab.data.layout import DataError
 from dehazelab.data.ntire import Challenge
 from dehazelab.data.nyu import FRAMES_FILE, SPLITS_FILE, Nyu, PreparedNyu
 from dehazelab.data.reside import Reside
-from dehazelab.data.sample import Sample, sample_folder
+from dehazelab.data.sample import Sample
 from dehazelab.data.source import Contents, Source, unpaired_error
 from dehazelab.errors import UserError, choose
 
@@ -67,8 +67,8 @@ SOURCES: dict[str, Source] = {
     "reside": Reside(folder="RESIDE"),
     "internet48": Photographs(folder="Internet-48", pattern="internet48", split="test", count=48),
     "live500": Photographs(folder="LIVE-500", pattern="live500|500foggy", split="test", count=500),
-    "folder": OwnFolder(),
-    "unpaired": Photographs(split="train"),
+    "folder": OwnFolder(path_key="path"),
+    "unpaired": Photographs(split="train", path_key="unpaired_path", tested=False),
     "sample": Sample(),
 }
 
@@ -116,14 +116,16 @@ def test_set(name: str, root: Path | None, path: Path | None = None) -> TestSet:
     return TestSet(name, chosen.description, chosen.examples)
 
 
+def path_key(test_set: str) -> str:
+    """The key under ``data`` that holds its path, if it is of a user's own images."""
+    source = SOURCES.get(test_set.lower().partition(":")[0])
+    return source.path_key if source else ""
+
+
 def scan(name: str, root: Path | None, path: Path | None) -> Contents:
     """All that one source holds, unpaired files and incomplete splits included."""
     source = SOURCES[name]
-    location = sample_folder() if name == "sample" else root if source.folder else path
-    if location is None:
-        needed = "a data root: set data.root or DEHAZELAB_DATA" if source.folder else "a path"
-        raise DataError(f"The {name} dataset needs {needed}.")
-    location = location.expanduser().resolve()
+    location = source.locate(root, path).expanduser().resolve()
     if not location.is_dir():
         raise DataError(f"There is no folder {location}.")
     return source.scan(location)
@@ -137,7 +139,8 @@ def remedy(name: str, root: Path | None) -> str:
         return f"To fetch it, run: dehazelab data download {name}{option}"
     if source.folder:
         return f"It has no download address: unpack your copy as {source.folder} in the data root."
-    return "Give a folder of images with data.path; folder:all scores them all, with no split."
+    whole = f" {name}:all scores them all, with no split." if source.tested else ""
+    return f"Give a folder of images with data.{source.path_key}.{whole}"
 
 
 def _select(dataset: str, splits: tuple[str, ...], root: Path | None, path: Path | None) -> Split:

@@ -13,6 +13,7 @@ from dehazelab.data.example import Example, Split
 from dehazelab.data.layout import AbsentData, DataError
 from dehazelab.data.source import SPLITS, Contents
 from dehazelab.errors import UserError, choose
+from dehazelab.images.sizes import describe_sizes
 
 _THUMBNAIL = (16, 16)
 # Thumbnails of a resized, recompressed copy correlate above this; two skylines can reach 0.98.
@@ -97,12 +98,9 @@ def _inspect(name: str, contents: Contents, findings: _Findings) -> None:
                 scenes[example.origin] = _Scene(name, key, example, _signature(picture))
         findings.scenes += scenes.values()
         counts = len(split.examples), len({example.origin for example in split.examples})
-        findings.rows.append((name, key, *map(str, counts), _range(sizes), split.description))
-
-
-def _range(sizes: set[tuple[int, int]]) -> str:
-    ordered = sorted(sizes, key=lambda size: (size[0] * size[1], size))
-    return " to ".join(dict.fromkeys(f"{w}×{h}" for w, h in ordered[:1] + ordered[-1:]))
+        findings.rows.append(
+            (name, key, *map(str, counts), describe_sizes(sizes), split.description)
+        )
 
 
 def _signature(picture: np.ndarray) -> np.ndarray:

@@ -1,17 +1,14 @@
 """One item of a dataset: what it is called, which scene it shows and how it is decoded."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import numpy as np
 
-from dehazelab.errors import UserError
 from dehazelab.images import read_rgb
-
-T = TypeVar("T")
+from dehazelab.images.sizes import require_same_size
 
 # NYU's frames, and SOTS-indoor's clear images that come from them, have a white border.
 BORDER = 10
@@ -78,18 +75,5 @@ class ImagePair(Example):
         return Frames(hazy=hazy, clear=clear, airlight=airlight)
 
 
-def evenly_spaced(items: Sequence[T], count: int) -> list[T]:
-    indices = np.linspace(0, len(items) - 1, min(count, len(items)))
-    return [items[round(index)] for index in indices]
-
-
 def crop_border(image: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(image[BORDER:-BORDER, BORDER:-BORDER])
-
-
-def require_same_size(first: np.ndarray, second: np.ndarray, files: tuple[Path, ...]) -> None:
-    if first.shape[:2] != second.shape[:2]:
-        raise UserError(
-            f"{files[0]} is {first.shape[1]}×{first.shape[0]} but {files[-1]} is "
-            f"{second.shape[1]}×{second.shape[0]}. A pair must have one size: replace or remove it."
-        )

@@ -14,13 +14,14 @@ from torch.utils.data import DataLoader
 
 from dehazelab.console import progress
 from dehazelab.data import catalog
-from dehazelab.data.arrays import to_unit
 from dehazelab.data.cache import Prepared, Pyramid
-from dehazelab.data.example import Example, evenly_spaced
+from dehazelab.data.example import Example
 from dehazelab.data.guide import Guide
 from dehazelab.data.recipe import Recipe
 from dehazelab.data.samples import Batch, Collate, TrainingBatches, ValidationImages
 from dehazelab.errors import UserError
+from dehazelab.images.folders import evenly_spaced
+from dehazelab.tensors import to_unit
 
 MOST_CACHED = 5000
 """A larger set is decoded at each draw. Such sets hold small images, and would fill a disk."""

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
 
-from dehazelab.data.example import Example, Frames, Split, crop_border, require_same_size
+from dehazelab.data.example import Example, Frames, Split, crop_border
 from dehazelab.data.layout import (
     DataError,
     is_named,
@@ -25,6 +25,7 @@ from dehazelab.data.layout import (
 from dehazelab.data.source import Contents, Source, hold_out_last
 from dehazelab.errors import UserError
 from dehazelab.images import list_files, list_images, read_rgb
+from dehazelab.images.sizes import require_same_size
 
 FRAMES_FILE = "nyu_depth_v2_labeled.mat"
 SPLITS_FILE = "splits.mat"

@@ -1,11 +1,14 @@
 """The ``data`` section of the config."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from dehazelab.data import catalog
 from dehazelab.data.synthesis import Haze, Weather
 from dehazelab.settings import require
+
+_UNTESTED = {name for name, source in catalog.SOURCES.items() if not source.tested}
 
 
 @dataclass
@@ -24,9 +27,9 @@ class Recipe:
     degrade: list[Any]
     """Steps for the hazy image alone, such as noise."""
     weather: Weather
-    rehaze: dict[str, float] = field(default_factory=dict)
+    rehaze: dict[str, float]
     """For each dataset, the share of draws whose clear image gets fresh ``weather``."""
-    val_images: int = 10
+    val_images: int
     """At most this many of each dataset's validation images, evenly spaced."""
     workers: int | None = None
     root: str | None = None
@@ -52,12 +55,12 @@ class Recipe:
     @property
     def tested(self) -> list[str]:
         """The datasets that also have a validation and a test split."""
-        return [name for name in self.datasets if name != "unpaired"]
+        return [name for name in self.datasets if name not in _UNTESTED]
 
     @property
     def root_folder(self) -> Path | None:
         return Path(self.root) if self.root else None
 
     def location(self, dataset: str) -> Path | None:
-        path = self.unpaired_path if dataset == "unpaired" else self.path
+        path = vars(self).get(catalog.path_key(dataset))
         return Path(path) if path else None

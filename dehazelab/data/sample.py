@@ -53,6 +53,9 @@ class View(Example):
 
 @dataclass(frozen=True, kw_only=True)
 class Sample(Source):
+    def locate(self, root: Path | None, path: Path | None) -> Path:
+        return sample_folder()
+
     def scan(self, location: Path) -> Contents:
         return Contents(
             {

@@ -9,13 +9,13 @@ import torch
 from torch import Tensor
 from torch.utils.data import Dataset
 
-from dehazelab.data.arrays import to_array, to_bytes, to_planes, to_unit
 from dehazelab.data.augmentation import Augmentation
 from dehazelab.data.cache import Layers, Prepared
 from dehazelab.data.guide import Guide
 from dehazelab.data.recipe import Recipe
 from dehazelab.data.synthesis import Haze, Weather, fixed_rng
 from dehazelab.errors import UserError
+from dehazelab.tensors import to_array, to_bytes, to_planes, to_unit
 
 Batch = dict[str, Tensor]
 """``hazy``, ``clear``, ``paired`` and the targets that were asked for. Images and the guide
@@ -93,7 +93,8 @@ class TrainingBatches(Dataset[Batch | UserError]):
         prepared = self.sets[name][rng.integers(len(self.sets[name]))]
         layers = prepared.read(int(rng.integers(len(recipe.sides))))
         haze: Haze | Weather | None = None if "hazy" in layers else recipe.haze
-        if rehaze and "unsmogged" in layers:
+        # A prior's result comes with no true transmission or airlight.
+        if rehaze and "unsmogged" in layers and set(self.collate.targets) <= {"clear", "guide"}:
             layers = {"hazy": layers["clear"], "clear": layers["unsmogged"]}
         elif rehaze and "depth" in layers:
             haze = recipe.weather

@@ -38,6 +38,15 @@ class Source(ABC):
 
     folder: str = ""  # what it is called under the data root
     urls: tuple[str, ...] = ()
+    path_key: str = ""  # for a user's own images, the key under ``data`` that says where they are
+    tested: bool = True  # whether training on it also validates and tests on it
+
+    def locate(self, root: Path | None, path: Path | None) -> Path:
+        if location := path if self.path_key else root:
+            return location
+        if self.path_key:
+            raise DataError("The dataset needs a path.")
+        raise DataError("The dataset needs a data root: set data.root or DEHAZELAB_DATA.")
 
     @abstractmethod
     def scan(self, location: Path) -> Contents:

@@ -62,6 +62,13 @@ class Weather:
     """The most optical depth that the target is rid of. What denser haze hides cannot be
     recovered, and a model that is asked for it paints the average of all scenes: mud."""
 
+    def __post_init__(self) -> None:
+        require(
+            min([*self.density, *self.airlight, self.lift]) > 0
+            and bool(self.density and self.airlight),
+            "data.weather: density and airlight are ranges above 0, and lift is above 0.",
+        )
+
     def draw(self, clear: Tensor, depth: Tensor, rng: np.random.Generator) -> Hazed:
         # Another camera's exposure, colours and tone curve: few scenes must stand for many.
         colours = torch.eye(3) + 0.1 * (mixing := _normal(rng, 3, 3)) - 0.08 * mixing.mean(1, True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dehazelab.data.arrays import to_array, to_planes, to_unit
 from dehazelab.data.catalog import TestSet
 from dehazelab.data.synthesis import Haze, fixed_rng
+from dehazelab.tensors import to_array, to_planes, to_unit
 
 
 @dataclass

@@ -13,20 +13,28 @@ import torch
 
 from dehazelab.console import print_table, progress, warn
 from dehazelab.data.catalog import TestSet
-from dehazelab.data.example import evenly_spaced
 from dehazelab.data.synthesis import Haze
 from dehazelab.errors import UserError
 from dehazelab.evaluation import provenance
 from dehazelab.evaluation.cases import Case, cases, count_cases
 from dehazelab.evaluation.pictures import Pictures, make_pictures, save_pictures
-from dehazelab.evaluation.scoring import PROTOCOL, Scorer, format_score, mean_scores
+from dehazelab.evaluation.scoring import (
+    PROTOCOL,
+    WITHOUT_REFERENCE,
+    Scorer,
+    format_score,
+    mean_scores,
+)
+from dehazelab.formats import to_csv
 from dehazelab.images import write_rgb
+from dehazelab.images.folders import evenly_spaced
+from dehazelab.images.sizes import describe_sizes
 from dehazelab.inference.eager import eager_pipeline, predict
 from dehazelab.inference.pixels import from_float
 from dehazelab.models.weights import Weights
 from dehazelab.network import Network, count_parameters
 from dehazelab.priors import create_prior
-from dehazelab.runs import Run, Scores, Summary, folder_name, to_csv
+from dehazelab.runs import Run, Scores, Summary, describe_test_set, folder_name
 from dehazelab.storage import write_text
 
 _SPACED, _WORST = 8, 3
@@ -46,7 +54,7 @@ class Examiner:
     def __post_init__(self) -> None:
         blind = any(not metric.needs_reference for metric in self.scorer.metrics.values())
         if not blind and not all(test_set.examples[0].paired for test_set in self.test_sets):
-            self.scorer.metrics |= Scorer(["average_gradient", "entropy", "variance"]).metrics
+            self.scorer.metrics |= Scorer(WITHOUT_REFERENCE).metrics
 
     def examine(self, weights: Weights, run: Run, summary: Summary) -> None:
         network = weights.network.eval().to(self.device)
@@ -72,8 +80,8 @@ class Examiner:
             scores = self._score(case, output, transmission)
             results.append(scores)
             height, width = output.shape[:2]
-            row = {"set": name, "image": case.name, "width": width, "height": height}
-            rows.append(row | _columns(scores))
+            row = {"set": name, "image": case.name, "scene": case.origin}
+            rows.append(row | {"width": width, "height": height} | _columns(scores))
             seen += case.origin in trained_on
             for pixels in (case.hazy, case.clear):
                 fingerprint.update(b"" if pixels is None else pixels.tobytes())
@@ -96,7 +104,7 @@ class Examiner:
         summary.test_sets[name] = {
             "split": test_set.split,
             "images": count,
-            "size": _describe_sizes(rows),
+            "size": describe_sizes((row["width"], row["height"]) for row in rows),
             "protocol": PROTOCOL,
             "fingerprint": fingerprint.hexdigest()[:16],
             "seen": seen,
@@ -143,12 +151,6 @@ def _columns(scores: dict[str, Scores]) -> Scores:
     }
 
 
-def _describe_sizes(rows: list[dict[str, Any]]) -> str:
-    sizes = sorted({(row["width"], row["height"]) for row in rows}, key=lambda s: (math.prod(s), s))
-    names = [f"{width}x{height}" for width, height in sizes]
-    return ", ".join(names) if len(names) <= 2 else f"{names[0]} to {names[-1]}"
-
-
 def print_scores(summaries: list[Summary]) -> None:
     """A table for each test set: the baselines, then each run."""
     for name, facts in summaries[0].test_sets.items():
@@ -158,5 +160,5 @@ def print_scores(summaries: list[Summary]) -> None:
         cells = [
             [method, *(format_score(scores.get(m)) for m in metrics)] for method, scores in rows
         ]
-        title = f"{name} ({facts['split']}; {facts['images']} images, {facts['size']})"
+        title = f"{name} ({describe_test_set(facts)})"
         print_table(["", *metrics], cells, title)

@@ -9,12 +9,17 @@ from pathlib import Path
 from dehazelab import console
 from dehazelab.data.pairing import CLEAR_WORDS, HAZY_WORDS, Pairing, pair, words
 from dehazelab.errors import UserError
-from dehazelab.evaluation.scoring import PROTOCOL, Scorer, format_score, mean_scores
-from dehazelab.images import list_images, read_rgb
-from dehazelab.runs import to_json
-
-DEFAULTS_WITH_REFERENCE = ["psnr", "ssim", "ciede2000"]
-DEFAULTS_WITHOUT_REFERENCE = ["average_gradient", "entropy", "variance"]
+from dehazelab.evaluation.scoring import (
+    PROTOCOL,
+    WITH_REFERENCE,
+    WITHOUT_REFERENCE,
+    Scorer,
+    format_score,
+    mean_scores,
+)
+from dehazelab.formats import to_json
+from dehazelab.images import find_images, read_rgb
+from dehazelab.images.sizes import require_same_size
 
 _WORKERS = 2  # one decodes while the other scores, and each holds one pair in memory
 
@@ -54,8 +59,8 @@ def score_folder(
 
 def _scorer(names: list[str] | None, reference: Path | None) -> Scorer:
     if reference:
-        return Scorer(names or DEFAULTS_WITH_REFERENCE)
-    scorer = Scorer(names or DEFAULTS_WITHOUT_REFERENCE)
+        return Scorer(names or WITH_REFERENCE)
+    scorer = Scorer(names or WITHOUT_REFERENCE)
     if needy := [name for name, metric in scorer.metrics.items() if metric.needs_reference]:
         raise UserError(f"Pass the clear images with --reference to score {', '.join(needy)}.")
     return scorer
@@ -64,7 +69,7 @@ def _scorer(names: list[str] | None, reference: Path | None) -> Scorer:
 def _plan(images: Path, reference: Path | None) -> tuple[list[Job], list[str]]:
     """What can be scored, and a sentence for each file that cannot."""
     if reference is None:
-        return [(image, None) for image in _files(images)], []
+        return [(image, None) for image in find_images(images)], []
     if images.is_file() and reference.is_file():
         return [(images, reference)], []
     pairing = _pair(images, reference)
@@ -74,18 +79,9 @@ def _plan(images: Path, reference: Path | None) -> tuple[list[Job], list[str]]:
     return list(pairing.pairs), problems
 
 
-def _files(path: Path) -> list[Path]:
-    if not path.exists():
-        raise UserError(f"{path} does not exist.")
-    files = list_images(path, recursive=True) if path.is_dir() else [path]
-    if not files:
-        raise UserError(f"{path} holds no images.")
-    return files
-
-
 def _pair(images: Path, reference: Path) -> Pairing:
     """Where one folder holds the other, or both are one, no file serves as its own reference."""
-    files, references = _files(images), _without_hazy(_files(reference), reference)
+    files, references = find_images(images), _without_hazy(find_images(reference), reference)
     if images.resolve().parent.is_relative_to(reference.resolve()):
         references = _without(references, files)
     elif reference.resolve().is_relative_to(images.resolve()):
@@ -131,15 +127,10 @@ def _run(scorer: Scorer, jobs: Iterable[Job]) -> Iterator[tuple[Path, Future[Res
 
 def _score(scorer: Scorer, file: Path, reference_file: Path | None) -> Result:
     image = read_rgb(file)
-    size = "{1}x{0}".format(*image.shape)
-    reference = read_rgb(reference_file) if reference_file else None
-    if reference is not None and reference.shape != image.shape:
-        height, width = reference.shape[:2]
-        raise UserError(
-            f"{file} is {size}, but its reference {reference_file} is {width}x{height}. "
-            "Images are never resized."
-        )
-    return size, scorer(image, reference)
+    reference = None
+    if reference_file:
+        require_same_size(image, reference := read_rgb(reference_file), (file, reference_file))
+    return "{1}x{0}".format(*image.shape), scorer(image, reference)
 
 
 def _print_table(

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from dehazelab.data.arrays import shrink
 from dehazelab.evaluation.cases import Case
+from dehazelab.images.sizes import shrink
 from dehazelab.storage import atomic_path
 
 LONGEST_SIDE = 640

@@ -13,6 +13,9 @@ PROTOCOL = (
     "v1: whole 8-bit RGB images, mean of per-image values; "
     "SSIM on 11x11 Gaussian windows (sigma 1.5) inside the image"
 )
+WITH_REFERENCE = ["psnr", "ssim", "ciede2000"]
+WITHOUT_REFERENCE = ["average_gradient", "entropy", "variance"]
+"""The metrics for files of which the user names none."""
 
 
 class Scorer:

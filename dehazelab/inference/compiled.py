@@ -12,8 +12,7 @@ import cv2
 import numpy as np
 import openvino as ov
 
-from dehazelab.inference.pipeline import Maps, Pipeline
-from dehazelab.inference.pipelines import AffinePipeline, ImagePipeline
+from dehazelab.inference.pipeline import AffinePipeline, ImagePipeline, Maps, Pipeline
 from dehazelab.inference.pixels import to_float
 from dehazelab.inference.tiles import run_tiled
 
@@ -32,10 +31,8 @@ class Plan:
     sources: dict[str, int]
     """The files that define the network, with the times when they last changed."""
     outputs: list[str] = field(default_factory=list)
-    conv_pool: list[Any] | None = None
-    """The weights of the reducer, if it is a ``ConvPool``."""
-    thumbnail: tuple[int, int] | None = None
-    """Its ``side`` and ``finest``, if it is a ``Thumbnail``."""
+    fast_pass: list[Any] | None = None
+    """The name and the arguments of the pass that stands in for its reducer."""
 
 
 @cache
@@ -86,19 +83,24 @@ def _thumbnail(side: int, finest: int, rgb: np.ndarray) -> np.ndarray:
     return to_float(cv2.resize(averaged, (side, side)))
 
 
-def _reducer(plan: Plan) -> Callable[[np.ndarray], np.ndarray] | None:
-    if plan.thumbnail:
-        return partial(_thumbnail, *plan.thumbnail)
-    if plan.conv_pool:
-        from dehazelab.inference.passes import conv_pool  # numba is slow to import
+def _conv_pool(weight: list[Any], rgb: np.ndarray) -> np.ndarray:
+    from dehazelab.inference.passes import conv_pool  # numba is slow to import
 
-        return partial(conv_pool, weight=np.array(plan.conv_pool, np.float32))
-    return None
+    return conv_pool(rgb, np.array(weight, np.float32))
+
+
+def reducer(name: str, *arguments: Any) -> Callable[[np.ndarray], np.ndarray]:
+    passes: dict[str, Callable[..., np.ndarray]] = {
+        "thumbnail": _thumbnail,
+        "conv_pool": _conv_pool,
+    }
+    return partial(passes[name], *arguments)
 
 
 def compiled_pipeline(model: ov.Model, plan: Plan) -> Pipeline:
     graph = Graph(model, plan)
-    if reduce := _reducer(plan):
+    if plan.fast_pass:
+        reduce = reducer(*plan.fast_pass)
         return AffinePipeline(lambda rgb: graph(reduce(rgb)))
 
     def predict(rgb: np.ndarray) -> np.ndarray:

@@ -12,9 +12,8 @@ from openvino.frontend.pytorch import ConversionExtension
 from torch import Tensor, nn
 
 from dehazelab.errors import UserError
-from dehazelab.inference.compiled import Plan, compiled_pipeline
+from dehazelab.inference.compiled import Plan, compiled_pipeline, reducer
 from dehazelab.inference.eager import eager_pipeline, estimate_fields, runs_whole
-from dehazelab.models.reducers import ConvPool, Thumbnail
 from dehazelab.network import AffineNetwork, Network
 
 _TRACED_SIZE = (96, 128)
@@ -65,13 +64,12 @@ def convert(network: Network) -> tuple[ov.Model, Plan]:
     )
     module: nn.Module = _Finished(network)
     size, shape = _TRACED_SIZE, [1, -1, -1, 3]
-    if isinstance(network, AffineNetwork) and runs_whole(network):
-        reduce = network.reduce
-        if isinstance(reduce, ConvPool):
-            module, plan.conv_pool = _Estimated(network), reduce.conv.weight.tolist()
-        elif isinstance(reduce, Thumbnail):
-            module, plan.thumbnail = _Estimated(network), (reduce.side, reduce.finest)
-            size, shape = (reduce.side, reduce.side), [1, reduce.side, reduce.side, 3]
+    if runs_whole(network) and (fast_pass := getattr(network.reduce, "fast_pass", None)):
+        module, plan.fast_pass = _Estimated(network), fast_pass
+        reduce = reducer(*fast_pass)
+        traced, other = (reduce(np.zeros((*x, 3), np.uint8)).shape for x in (size, _CHECKED_SIZE))
+        if traced == other:  # a graph of fixed size runs faster
+            size, shape = (traced[0], traced[1]), [1, *traced]
     example = torch.zeros(1, *size, 3)
     with torch.no_grad():
         plan.outputs = list(module.eval()(example))

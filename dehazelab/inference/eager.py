@@ -1,17 +1,17 @@
 """Networks in PyTorch itself: for priors, for scoring, and on a GPU."""
 
 from functools import partial
+from typing import TypeGuard
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from dehazelab.errors import UserError
-from dehazelab.inference.pipeline import Maps, Pipeline
-from dehazelab.inference.pipelines import AffinePipeline, ImagePipeline
-from dehazelab.inference.pixels import peak
+from dehazelab.inference.pipeline import AffinePipeline, ImagePipeline, Maps, Pipeline
 from dehazelab.inference.tiles import run_tiled
 from dehazelab.network import MIN_TRANSMISSION, AffineNetwork, Gains, Network, Veil, enlarge
+from dehazelab.tensors import to_batch, to_bytes
 
 _CPU = torch.device("cpu")
 _NO_STENCIL = torch.tensor([[[[0.0, 0, 0], [0, 1, 0], [0, 0, 0]]]])
@@ -37,16 +37,12 @@ def choose_device(name: str) -> torch.device:
     return probe.device
 
 
-def to_batch(rgb: np.ndarray, device: torch.device = _CPU) -> Tensor:
-    """1×3×H×W in [0, 1]. The pixels cross to the device in their own type."""
-    pixels = torch.tensor(rgb, device=device).permute(2, 0, 1)[None]
-    return pixels.to(torch.float32, memory_format=torch.contiguous_format).div_(peak(rgb.dtype))
-
-
 def estimate_fields(estimate: Veil | Gains) -> dict[str, Tensor]:
     """What the shared pass needs of an estimate for one image."""
     if isinstance(estimate, Gains):
         return {"gain": estimate.gain[0], "offset": estimate.offset[0]}
+    if estimate.stencil is not None and estimate.stencil.shape[2:] != (3, 3):
+        raise UserError("The shared pass takes a 3×3 stencil. Set runs_whole = False.")
     return {
         "transmission": estimate.transmission[0],
         "stencil": _NO_STENCIL if estimate.stencil is None else estimate.stencil,
@@ -55,9 +51,8 @@ def estimate_fields(estimate: Veil | Gains) -> dict[str, Tensor]:
     }
 
 
-def runs_whole(network: Network) -> bool:
-    """Whether the shared passes can run it, in so little memory that it is never tiled."""
-    return isinstance(network, AffineNetwork) and getattr(network.reduce, "cell", 5) == 5
+def runs_whole(network: Network) -> TypeGuard[AffineNetwork]:
+    return isinstance(network, AffineNetwork) and network.runs_whole
 
 
 def predict(network: Network, rgb: np.ndarray, device: torch.device) -> Maps:
@@ -92,7 +87,7 @@ def _finish(network: Network, device: torch.device, rgb: np.ndarray) -> np.ndarr
         with torch.autocast(device.type, torch.float16, enabled=half):
             image = network(to_batch(tile, device)).image[0].float().clamp_(0, 1)
         if tile.dtype == np.uint8 and tile is rgb:
-            image = image.mul_(255).round_().byte()
+            image = to_bytes(image)
         return {"image": image.permute(1, 2, 0).contiguous().cpu().numpy()}
 
     return run_tiled(run, rgb, network.multiple, network.context)["image"]
@@ -100,6 +95,6 @@ def _finish(network: Network, device: torch.device, rgb: np.ndarray) -> np.ndarr
 
 def eager_pipeline(network: Network, device: torch.device = _CPU) -> Pipeline:
     network.eval().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    if isinstance(network, AffineNetwork) and runs_whole(network):
+    if runs_whole(network):
         return AffinePipeline(partial(_estimate, network, device))
     return ImagePipeline(partial(_finish, network, device))

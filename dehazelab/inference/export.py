@@ -8,11 +8,13 @@ import torch
 
 from dehazelab.console import out
 from dehazelab.errors import UserError, choose
-from dehazelab.images import list_images, read_rgb
-from dehazelab.inference.eager import ImageOnly, to_batch
+from dehazelab.images import find_images, read_rgb
+from dehazelab.images.folders import evenly_spaced
+from dehazelab.inference.eager import ImageOnly
 from dehazelab.inference.sources import load_weights
 from dehazelab.network import count_parameters
 from dehazelab.storage import atomic_path, refuse_overwrite
+from dehazelab.tensors import to_batch
 
 LEAST_AGREEMENT = {"fp32": 60.0, "fp16": 40.0, "int8": 25.0}
 """PSNR against the torch module, in dB, below which the export is taken for broken."""
@@ -31,11 +33,8 @@ def _built_in_images() -> list[np.ndarray]:
 
 def _own_images(folder: Path) -> list[np.ndarray]:
     """The middles of evenly spaced images, at their own scale."""
-    files = list_images(folder, recursive=True) if folder.is_dir() else [folder]
-    if not files:
-        raise UserError(f"{folder} holds no images.")
     middles = []
-    for file in files[:: math.ceil(len(files) / _MOST_IMAGES)]:
+    for file in evenly_spaced(find_images(folder), _MOST_IMAGES):
         rgb = read_rgb(file)
         top, left = (max(side - _LARGEST_SIDE, 0) // 2 for side in rgb.shape[:2])
         middles.append(rgb[top : top + _LARGEST_SIDE, left : left + _LARGEST_SIDE].copy())

@@ -8,7 +8,8 @@ import numpy as np
 from dehazelab.inference.pipeline import Maps
 
 TILE = 1536
-"""The longest side of a tile. The widest networks need about 2 GB for one."""
+"""A tile's side. An image of no more pixels than a tile goes in whole. The widest
+networks need about 2 GB for one."""
 _WIDEST_MARGIN, _LOCAL_FADE = 128, 32
 """A deep network sees further, but too faintly to be worth the tiles that it would take."""
 _GLOBAL_MARGIN, _GLOBAL_FADE = 32, 384

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from dehazelab.metrics import HIGHER_IS_BETTER
 from dehazelab.metrics.base import ImageMetric
 from dehazelab.metrics.pixels import GREY_WEIGHTS, mix, strips
 
@@ -13,7 +12,6 @@ class AverageGradient(ImageMetric):
     The sum covers every pixel; a forward difference is 0 in the last row or column.
     """
 
-    higher_is_better = HIGHER_IS_BETTER["average_gradient"]
     smallest_side = 2
 
     def measure(self, image: np.ndarray) -> float:

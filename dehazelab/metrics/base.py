@@ -9,6 +9,9 @@ import torch
 from torch import Tensor
 from torchmetrics import Metric
 
+from dehazelab.metrics import METRICS
+from dehazelab.tensors import to_bytes
+
 
 class ImageMetric(Metric):
     """The mean of per-image values, over all batches and all processes.
@@ -27,6 +30,10 @@ class ImageMetric(Metric):
 
     total: Tensor
     count: Tensor
+
+    def __init_subclass__(cls) -> None:
+        if facts := METRICS.get(cls.__module__.removeprefix(f"{__package__}.")):
+            cls.higher_is_better = facts.higher_is_better
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -69,5 +76,5 @@ def _checked(batch: Tensor) -> Tensor:
 
 def _eight_bit(image: Tensor) -> np.ndarray:
     if image.is_floating_point():
-        image = image.detach().float().clamp(0, 1).mul_(255).add_(0.5).to(torch.uint8)
+        image = to_bytes(image.detach().float())
     return image.permute(1, 2, 0).cpu().numpy()

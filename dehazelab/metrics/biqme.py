@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 from scipy.special import gamma
 
-from dehazelab.metrics import HIGHER_IS_BETTER
 from dehazelab.metrics.base import ImageMetric
 from dehazelab.metrics.libsvm import Regressor
 from dehazelab.metrics.model_files import ModelFiles
@@ -40,7 +39,6 @@ _MOMENT_RATIOS = gamma(1 / _SHAPES) * gamma(3 / _SHAPES) / gamma(2 / _SHAPES) **
 class BIQME(ImageMetric):
     """Contrast, sharpness, brightness, colour and naturalness, regressed to about [0, 1]."""
 
-    higher_is_better = HIGHER_IS_BETTER["biqme"]
     needs_model = True
     smallest_side = 16
 

@@ -3,7 +3,6 @@
 import numpy as np
 from skimage.color import deltaE_ciede2000, rgb2lab
 
-from dehazelab.metrics import HIGHER_IS_BETTER
 from dehazelab.metrics.base import ImageMetric
 from dehazelab.metrics.pixels import strips
 
@@ -11,7 +10,6 @@ from dehazelab.metrics.pixels import strips
 class CIEDE2000(ImageMetric):
     """The mean ΔE₀₀ of the pixels, read as sRGB under D65."""
 
-    higher_is_better = HIGHER_IS_BETTER["ciede2000"]
     needs_reference = True
 
     def measure(self, image: np.ndarray, reference: np.ndarray) -> float:

@@ -2,15 +2,12 @@
 
 import numpy as np
 
-from dehazelab.metrics import HIGHER_IS_BETTER
 from dehazelab.metrics.base import ImageMetric
 from dehazelab.metrics.pixels import strips
 
 
 class Clipped(ImageMetric):
     """The percentage of pixels that have a channel at 0 or 255."""
-
-    higher_is_better = HIGHER_IS_BETTER["clipped"]
 
     def measure(self, image: np.ndarray) -> float:
         count = sum(((image[r] == 0) | (image[r] == 255)).any(2).sum() for r in strips(image))

@@ -10,7 +10,6 @@ import numpy as np
 from numba import njit
 from scipy.io import loadmat
 
-from dehazelab.metrics import HIGHER_IS_BETTER
 from dehazelab.metrics.base import ImageMetric
 from dehazelab.metrics.model_files import ModelFiles, reading
 from dehazelab.metrics.pixels import entropy_bits, grey_levels, strips
@@ -41,7 +40,6 @@ FILES = ModelFiles(
 class FADE(ImageMetric):
     """Perceived fog: how far the patches are from fog-free ones, over how far from foggy ones."""
 
-    higher_is_better = HIGHER_IS_BETTER["fade"]
     needs_model = True
     smallest_side = 2 * PATCH
 

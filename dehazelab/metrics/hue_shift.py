@@ -3,7 +3,6 @@
 import numpy as np
 from skimage.color import rgb2lab
 
-from dehazelab.metrics import HIGHER_IS_BETTER
 from dehazelab.metrics.base import ImageMetric
 from dehazelab.metrics.pixels import strips
 
@@ -14,7 +13,6 @@ class HueShift(ImageMetric):
     Grey has no hue, so each pixel counts by the lesser of its two chromas.
     """
 
-    higher_is_better = HIGHER_IS_BETTER["hue_shift"]
     needs_reference = True
 
     def measure(self, image: np.ndarray, reference: np.ndarray) -> float:

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dehazelab.metrics import HIGHER_IS_BETTER
 from dehazelab.metrics.base import ImageMetric
 from dehazelab.metrics.model_files import ModelFiles, reading
 from dehazelab.models.resnet import ResNet
@@ -30,7 +29,6 @@ _PARTS = {"0": "conv1", "1": "bn1", "4": "layer1", "5": "layer2", "6": "layer3",
 class PaQ2PiQ(ImageMetric):
     """The authors' RoIPool model's raw score of the whole image, nominally from 0 to 100."""
 
-    higher_is_better = HIGHER_IS_BETTER["paq2piq"]
     needs_model = True
 
     def __init__(self, root: Path | None = None, **options: Any) -> None:

@@ -5,14 +5,12 @@ import math
 import cv2
 import numpy as np
 
-from dehazelab.metrics import HIGHER_IS_BETTER
 from dehazelab.metrics.base import ImageMetric
 
 
 class PSNR(ImageMetric):
     """10·log₁₀(255²/MSE) over all three channels, in dB. Infinite for identical images."""
 
-    higher_is_better = HIGHER_IS_BETTER["psnr"]
     needs_reference = True
 
     def measure(self, image: np.ndarray, reference: np.ndarray) -> float:

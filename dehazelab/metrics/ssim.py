@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 from numba import njit
 
-from dehazelab.metrics import HIGHER_IS_BETTER
 from dehazelab.metrics.base import ImageMetric
 
 SIDE = 11
@@ -18,7 +17,6 @@ _COLUMNS = 512  # samples filtered at a time, so that a window's rows stay in th
 class SSIM(ImageMetric):
     """The mean over R, G and B, and over each 11×11 Gaussian window that lies inside the image."""
 
-    higher_is_better = HIGHER_IS_BETTER["ssim"]
     needs_reference = True
     smallest_side = SIDE
 

@@ -2,14 +2,11 @@
 
 import numpy as np
 
-from dehazelab.metrics import HIGHER_IS_BETTER
 from dehazelab.metrics.ssim import SSIM
 
 
 class PooledSSIM(SSIM):
     """SSIM after average-pooling by max(1, round(min(H, W)/256)), which tends to raise it."""
-
-    higher_is_better = HIGHER_IS_BETTER["ssim_pooled"]
 
     def measure(self, image: np.ndarray, reference: np.ndarray) -> float:
         factor = max(1, round(min(image.shape[:2]) / 256))

@@ -2,15 +2,12 @@
 
 import numpy as np
 
-from dehazelab.metrics import HIGHER_IS_BETTER
 from dehazelab.metrics.base import ImageMetric
 from dehazelab.metrics.pixels import GREY_WEIGHTS, mix, strips
 
 
 class Variance(ImageMetric):
     """The variance of the unrounded grey values, over 255. The TGL-Net paper's column "AG"."""
-
-    higher_is_better = HIGHER_IS_BETTER["variance"]
 
     def measure(self, image: np.ndarray) -> float:
         pixels = image[..., 0].size

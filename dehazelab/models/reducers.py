@@ -1,4 +1,6 @@
-"""The full-resolution first steps of affine networks. Inference has a fast pass for each."""
+"""The full-resolution first steps of affine networks. Each names inference's fast pass for it."""
+
+from typing import Any
 
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -15,6 +17,10 @@ class ConvPool(nn.Module):
     def forward(self, image: Tensor) -> Tensor:
         return F.max_pool2d(self.conv(image), self.cell, ceil_mode=True)
 
+    @property
+    def fast_pass(self) -> list[Any] | None:
+        return ["conv_pool", self.conv.weight.tolist()] if self.cell == 5 else None
+
 
 class Thumbnail(nn.Module):
     """A square of bilinear samples of the image.
@@ -28,6 +34,7 @@ class Thumbnail(nn.Module):
     def __init__(self, side: int) -> None:
         super().__init__()
         self.side = side
+        self.fast_pass = ["thumbnail", side, self.finest]
 
     def forward(self, image: Tensor) -> Tensor:
         if self.training and image.shape[2:] == (self.side, self.side):

@@ -40,11 +40,11 @@ def create_model(name: str, **arguments: Any) -> Network:
     """A network with random weights. Nothing is downloaded."""
     factory = choose(factories(), name, "model")
     signature = inspect.signature(factory)
-    try:
-        signature.bind(**arguments)
-    except TypeError as error:
-        raise UserError(f"Model '{name}': {error}.") from None
     for key, parameter in signature.parameters.items():
         if isinstance(parameter.default, bool) and key in arguments:
             flag(arguments[key], f"model.{key}")
-    return factory(**arguments)
+    try:
+        signature.bind(**arguments)
+        return factory(**arguments)
+    except TypeError as error:
+        raise UserError(f"Model '{name}' with {arguments}: {str(error).splitlines()[0]}.") from None

@@ -42,6 +42,7 @@ class TGLNet(AffineNetwork):
     def __init__(self, activation: str = "elu", resample: bool = True) -> None:
         super().__init__()
         self.multiple = 5 if resample else 1
+        self.runs_whole = resample
         self.context = 14 * self.multiple
         self.act = choose({"elu": nn.ELU, "relu": nn.ReLU}, activation, "activation")()
         self.reduce = ConvPool(self.multiple)

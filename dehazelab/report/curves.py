@@ -12,7 +12,7 @@ def curves(result: Result) -> dict[str, Any]:
     """The run's stages, and for each logged figure its steps and values."""
     history = result.history
     stride = math.ceil(len(history) / _MOST_POINTS)
-    # Beside every so-manieth row, keep each stage's last row and its best.
+    # Beside every nth row, keep each stage's last row and its best.
     landmarks = {s.get(key) for s in result.summary.stages for key in ("last_step", "best_step")}
     rows = [
         row

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from dehazelab.formats import to_csv
 from dehazelab.report.leaderboard import Board, Row
 from dehazelab.report.settings import heading
 from dehazelab.report.tables import Cell, remarks, tabulate
-from dehazelab.runs import to_csv
 
 _LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}

@@ -11,6 +11,7 @@ from dehazelab.report import measures
 from dehazelab.report.experiments import Experiment
 from dehazelab.report.results import ImageScores, Result
 from dehazelab.report.settings import MODEL, Settings, differing
+from dehazelab.runs import describe_test_set
 
 SAMPLE = "sample"
 _BASELINE_LABELS = {"hazy": "hazy input"}
@@ -72,8 +73,13 @@ class Board:
 
     @property
     def description(self) -> str:
-        split, images, size = (self.facts.get(fact) for fact in ("split", "images", "size"))
-        return f"{split}; {images} image{'' if images == 1 else 's'}, {_size(size)}"
+        return describe_test_set(self.facts)
+
+    @property
+    def scenes(self) -> dict[str, str]:
+        """The scene that each image shows."""
+        known = (result.scenes[self.test_set] for row in self.rows for result in row.results)
+        return {image: scene for scenes in known for image, scene in scenes.items()}
 
     def ranked_by(self, metric: str) -> list[Row]:
         return sorted(self.rows, key=lambda r: measures.best_first(metric, r.score(metric).mean))
@@ -179,11 +185,7 @@ def _latency(results: list[Result]) -> Latency | None:
 
 def _conditions(result: Result) -> str:
     hardware = [f"{key} {value}" for key, value in result.summary.hardware.items() if value]
-    return ", ".join([f"{_size(result.summary.latency.get('size'))} frames", *hardware])
-
-
-def _size(size: Any) -> str:
-    return "×".join(map(str, size)) if isinstance(size, list) else str(size or "native")
+    return ", ".join([f"{result.summary.latency.get('size')} frames", *hardware])
 
 
 def _column(result: Result, test_set: str, column: str) -> dict[str, float]:

@@ -2,25 +2,27 @@
 
 import math
 
-from dehazelab.metrics import HIGHER_IS_BETTER
+from dehazelab.metrics import METRICS, Facts
 
 MISSING = "–"
 
-_TITLES = {"psnr": "PSNR", "ssim": "SSIM", "ciede2000": "CIEDE2000", "fade": "FADE"}
-_TWO_DECIMALS = ("psnr", "ciede2000", "average_gradient", "variance", "paq2piq")
+
+def _facts(metric: str) -> Facts:
+    """Beside the metrics, a run records errors: its loss, and that of its transmission."""
+    return METRICS.get(metric, Facts("", metric, False, 3))
 
 
 def title(metric: str) -> str:
-    return _TITLES.get(metric, metric)
+    return _facts(metric).title
 
 
 def decimals(metric: str) -> int:
-    return 2 if metric in _TWO_DECIMALS else 3
+    return _facts(metric).decimals
 
 
 def direction(metric: str) -> int:
     """1 where higher is better, −1 where lower is."""
-    return 1 if HIGHER_IS_BETTER.get(metric, True) else -1
+    return 1 if _facts(metric).higher_is_better else -1
 
 
 def best_first(metric: str, value: float) -> tuple[bool, float]:

@@ -10,6 +10,7 @@ import jinja2
 from plotly.offline import get_plotlyjs
 
 from dehazelab import __version__
+from dehazelab.formats import to_json
 from dehazelab.report import measures
 from dehazelab.report.curves import curves
 from dehazelab.report.exports import EXPORTS
@@ -19,7 +20,6 @@ from dehazelab.report.results import Problem, Result
 from dehazelab.report.settings import heading
 from dehazelab.report.significance import CONFIDENCE, contest
 from dehazelab.report.tables import SAMPLE_CAUTION, remarks, tabulate, uses_sample
-from dehazelab.runs import to_json
 
 SIZE_LIMIT = 24_000_000
 """In bytes. Pictures get what the rest leaves."""

@@ -1,4 +1,4 @@
-"""The table that ends a sweep. It ranks by validation, so that the test sets choose nothing."""
+"""The table that ends a sweep. It ranks by validation, which is what may choose settings."""
 
 import math
 import re

@@ -9,8 +9,9 @@ from typing import Any
 import yaml
 
 from dehazelab.errors import UserError
+from dehazelab.formats import read_csv
 from dehazelab.report.settings import Settings, experiment_settings
-from dehazelab.runs import Run, Summary, read_csv
+from dehazelab.runs import Run, Summary
 
 ImageScores = dict[str, dict[str, float]]
 """Column of scores.csv, then image, to score."""
@@ -27,6 +28,8 @@ class Result:
     """The name of the synthetic haze that it was tested under."""
     scores: dict[str, ImageScores] = field(repr=False)
     """By test set."""
+    scenes: dict[str, dict[str, str]] = field(repr=False)
+    """By test set, the scene that each image shows."""
     history: list[dict[str, float]] = field(repr=False)
     """The numbers in metrics.csv."""
 
@@ -66,17 +69,19 @@ def _read(run: Run) -> Result:
     if undescribed := summary.test.keys() - summary.test_sets.keys():
         raise UserError(f"summary.json does not describe the test set {min(undescribed)}.")
     scores: dict[str, ImageScores] = defaultdict(lambda: defaultdict(dict))
+    scenes: dict[str, dict[str, str]] = defaultdict(dict)
     for row in _rows(run.scores_file):
-        columns, image = scores[row.pop("set")], row.pop("image")
+        test_set, image = row.pop("set"), row.pop("image")
+        scenes[test_set][image] = row.pop("scene", image)
         for column, cell in row.items():
-            columns[column][image] = float(cell)
+            scores[test_set][column][image] = float(cell)
     history = [
         {"step": float(row["step"])}
         | {column: float(cell) for column, cell in row.items() if column != "stage"}
         for row in _rows(run.curves_file)
     ]
     by_set = {name: dict(columns) for name, columns in scores.items()}
-    return Result(run, summary, settings, haze.get("name"), by_set, history)
+    return Result(run, summary, settings, haze.get("name"), by_set, scenes, history)
 
 
 def _rows(path: Path) -> list[dict[str, str]]:

@@ -13,7 +13,8 @@ Settings = dict[str, str]
 KIND, MODEL, DATA = "kind", "model.name", "data.name"
 
 _NO_PART_OF_THE_EXPERIMENT = re.compile(
-    r"(seed|output_dir|name|resume|save_images|logger|data\.root|data\.workers)(\..*)?"
+    r"(seed|output_dir|name|resume|save_images|logger|data\.(root|workers)"
+    r"|trainer\.(accelerator|devices|strategy))(\..*)?"
 )
 # List items and the fingerprint mostly echo a setting that the user changed.
 _ECHO = re.compile(r"\.\d+\.|^data\.fingerprint$")

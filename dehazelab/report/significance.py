@@ -1,6 +1,7 @@
-"""Whether a lead is real: paired per-image differences, with simultaneous confidence intervals."""
+"""Whether a lead is real: paired differences by scene, with simultaneous confidence intervals."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal
 
@@ -44,9 +45,8 @@ def contest(board: Board, metric: str) -> Contest | None:
     leader, *rivals = rows
     # The leader is picked after seeing the scores, so any pair might have been the one tested.
     pairs = math.comb(len(rows), 2)
-    images = board.facts.get("images", 0)
-    leads = [_lead(leader, rival, metric, images, pairs) for rival in rivals]
-    return Contest(leader.label, leads, pairs, _verdict(leader, leads, metric, images))
+    leads = [_lead(board, leader, rival, metric, pairs) for rival in rivals]
+    return Contest(leader.label, leads, pairs, _verdict(board, leader, leads, metric))
 
 
 def critical_t(freedom: int, comparisons: int) -> float:
@@ -60,15 +60,20 @@ def interval(differences: np.ndarray, comparisons: int) -> tuple[float, float]:
     return float(differences.mean() - margin), float(differences.mean() + margin)
 
 
-def _lead(leader: Row, rival: Row, metric: str, images: int, pairs: int) -> Lead:
+def _lead(board: Board, leader: Row, rival: Row, metric: str, pairs: int) -> Lead:
     ours, theirs = leader.per_image[metric], rival.per_image[metric]
     differences = measures.direction(metric) * np.array(
         [score - theirs.get(image, math.nan) for image, score in ours.items()]
     )
-    if images < 2 or len(differences) != images or not np.isfinite(differences).all():
+    # Several hazes over one scene are one piece of evidence.
+    by_scene, scenes = defaultdict(list), board.scenes
+    for image, difference in zip(ours, differences, strict=True):
+        by_scene[scenes[image]].append(difference)
+    whole = len(differences) == board.facts.get("images") and np.isfinite(differences).all()
+    if len(by_scene) < 2 or not whole:
         return Lead(rival.label, "no interval")
-    mean = float(differences.mean())
-    low, high = interval(differences, pairs)
+    means = np.array([np.mean(each) for each in by_scene.values()])
+    mean, (low, high) = float(means.mean()), interval(means, pairs)
     outcome: Outcome = "ahead"
     if low <= 0:
         outcome = "cannot tell"
@@ -77,13 +82,18 @@ def _lead(leader: Row, rival: Row, metric: str, images: int, pairs: int) -> Lead
     return Lead(rival.label, outcome, mean, low, high, int((differences > 0).sum()))
 
 
-def _verdict(leader: Row, leads: list[Lead], metric: str, images: int) -> str:
+def _verdict(board: Board, leader: Row, leads: list[Lead], metric: str) -> str:
+    images = board.facts.get("images", 0)
     opening = f"{leader.label} has the best {measures.title(metric)}"
     doubts: dict[Outcome, str] = {
         "cannot tell": f"{images} images cannot tell it from {{}}",
         "within seed spread": "its lead over {} is smaller than the spread between seeds",
         "no interval": "its lead over {} cannot be tested, for want of "
-        + ("a second image" if images < 2 else "a finite score for every image"),
+        + (
+            "a second scene"
+            if len(set(board.scenes.values())) < 2
+            else "a finite score for every image"
+        ),
     }
     clauses = [
         doubt.format(_some(rivals))

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from wandb_workspaces.workspaces import Workspace
 
 _CURVES = ("val/psnr", "val/ssim", "val/loss", "train/loss", "val/transmission_spread", "lr")
-_TEST_SETS = ("nyu", "ntire18", "ohaze", "ihaze", "dense_haze", "nh_haze", "reside")
+_TEST_SETS = ("nyu", "ntire18", "ohaze", "ihaze", "dense_haze", "nh_haze", "reside", "folder")
 _SETTINGS = ("model.name", "data.name", "schedule.name", "optimizer.lr", "batch_size", "steps")
 
 
@@ -21,7 +21,7 @@ def build_workspace(entity: str, project: str) -> "Workspace":
         import wandb_workspaces.workspaces as views
     except ModuleNotFoundError:
         raise UserError(
-            "This needs wandb-workspaces. Install it with: pip install 'dehazelab[workspaces]'"
+            "This needs wandb-workspaces. Install it with: pip install '.[workspaces]'"
         ) from None
 
     quality = panels.SummaryMetric("val/psnr")

@@ -67,7 +67,7 @@ class Task:
         return summary.val.get("psnr", math.nan) if summary else math.nan
 
 
-def _offer_added_models() -> None:
+def offer_added_models() -> None:
     """An installed package's model needs no YAML of its own to be chosen with ``model=``."""
     for entry in entry_points(group=ENTRY_POINT_GROUP):
         if not (CONF / "model" / f"{entry.name}.yaml").exists():
@@ -77,7 +77,7 @@ def _offer_added_models() -> None:
 def run_command(typed: list[str]) -> dict[Run, bool]:
     """Train or sweep. Returns a sweep's jobs, each with whether it succeeded."""
     let_idle_threads_sleep()
-    _offer_added_models()
+    offer_added_models()
     with short_errors():
         arguments, folder = prepare(typed)
         if (optuna := "hydra/sweeper=optuna") in arguments:

@@ -9,6 +9,7 @@ from dehazelab.console import warn
 from dehazelab.errors import UserError
 from dehazelab.inference.sources import SHIPPED
 from dehazelab.runs import Run
+from dehazelab.settings import require
 from dehazelab.storage import data_root
 
 CIRCUMSTANCES = ("output_dir", "resume", "trainer", "logger", "data.root", "data.workers")
@@ -19,9 +20,9 @@ def _is_circumstance(key: str) -> bool:
     return any(key == name or key.startswith(f"{name}.") for name in CIRCUMSTANCES)
 
 
-def experiment_settings(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+def without_circumstances(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return {
-        key: experiment_settings(value, f"{prefix}{key}.") if isinstance(value, dict) else value
+        key: without_circumstances(value, f"{prefix}{key}.") if isinstance(value, dict) else value
         for key, value in config.items()
         if not _is_circumstance(prefix + key)
     }
@@ -34,6 +35,7 @@ def settle(config: dict[str, Any]) -> dict[str, Any]:
     data["root"] = root and str(root)
     for key in ("path", "unpaired_path"):
         data[key] = data[key] and _absolute(data[key])
+    require(isinstance(data["weights"], dict), "Give each dataset its weight: data.weights.nyu=1")
     drawn = {name for name, weight in data["weights"].items() if weight}
     if root is None and data["name"] == "mix" and drawn <= {"nyu", "ntire18"}:
         warn("There is no data root (DEHAZELAB_DATA), so this trains on the built-in sample.")

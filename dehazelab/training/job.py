@@ -8,15 +8,14 @@ from dehazelab.console import err, warn
 from dehazelab.data import catalog
 from dehazelab.evaluation.examiner import Examiner
 from dehazelab.evaluation.scoring import Scorer
-from dehazelab.runs import Run, Summary, to_csv
+from dehazelab.formats import to_csv
+from dehazelab.runs import Run, Summary
 from dehazelab.settings import as_list
 from dehazelab.storage import write_text
 from dehazelab.training.checkpoint import Progress, Row
 from dehazelab.training.display import describe
 from dehazelab.training.plan import Plan
 from dehazelab.training.tracking import Tracker
-
-_OWN_DATA = ("folder", "unpaired")
 
 
 def is_first_process() -> bool:
@@ -73,5 +72,5 @@ class Job:
         summary.val = {k.removeprefix("val/"): v for k, v in best.items() if k.startswith("val/")}
         plan.weights.save(run.weights_file)
         self.examiner.examine(plan.weights, run, summary)
-        own = {name for name in summary.test if name.partition(":")[0] in _OWN_DATA}
+        own = {name for name in summary.test if catalog.path_key(name)}
         tracker.log_results(run, summary, own)

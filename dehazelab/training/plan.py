@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from dehazelab.console import warn
+from dehazelab.data.catalog import path_key
 from dehazelab.data.guide import Guide
 from dehazelab.data.module import HazeData
 from dehazelab.data.recipe import Recipe
@@ -89,10 +90,11 @@ class Plan:
         return tasks
 
     def _check_data(self) -> None:
-        if self.recipe.path and "folder" not in self.recipe.datasets:
+        used = self.recipe.datasets + self.recipe.tests
+        if self.recipe.path and "path" not in map(path_key, used):
             warn(f"data.path is for data=folder, and this run trains on {self.recipe.name}.")
         for name, examples in self.data.examples.items():
-            if name != "unpaired" and not examples[0].paired:
+            if name in self.recipe.tested and not examples[0].paired:
                 warn(f"'{name}' has no clear images, so only the guide's loss can use it.")
             require(
                 examples[0].paired or "guide" in self.schedule.targets,

@@ -14,7 +14,7 @@ from dehazelab.evaluation.record import recording, refuse_used
 from dehazelab.launch import plain
 from dehazelab.runs import Run, Summary, folder_name
 from dehazelab.settings import parse
-from dehazelab.training.config import experiment_settings, settle
+from dehazelab.training.config import settle, without_circumstances
 from dehazelab.training.job import Job, new_summary
 from dehazelab.training.tracking import Logging, track
 from dehazelab.training.trainer import is_parallel
@@ -65,7 +65,7 @@ def _earlier_summary(run: Run, config: dict[str, Any]) -> Summary | None:
         return None
     earlier = run.read_config()
     same_data = earlier["data"]["root"] == config["data"]["root"]
-    if same_data and experiment_settings(earlier) == experiment_settings(config):
+    if same_data and without_circumstances(earlier) == without_circumstances(config):
         return run.read_summary() if run.summary_file.exists() else None
     if run.checkpoint_file.exists() or run.weights_file.exists():
         raise UserError(f"{run.folder} holds a run with other settings. Choose another output_dir.")

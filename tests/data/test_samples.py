@@ -5,18 +5,20 @@ import numpy as np
 import pytest
 import torch
 from hydra import compose, initialize_config_dir
+from skimage import data as photos
 from tiny_data import haze, save, scene
 
 from dehazelab.data.augmentation import Augmentation
 from dehazelab.data.cache import Prepared, Pyramid
 from dehazelab.data.example import ImagePair
-from dehazelab.data.guide import Guide, recover_depth
+from dehazelab.data.guide import Guide
 from dehazelab.data.module import HazeData
 from dehazelab.data.recipe import Recipe
+from dehazelab.data.rehazing import is_smoggy, recover_depth, remove_smog
 from dehazelab.errors import UserError
-from dehazelab.inference.eager import to_batch
 from dehazelab.launch import CONF, plain
 from dehazelab.settings import parse
+from dehazelab.tensors import to_array, to_batch
 
 TARGETS = {"guide", "transmission", "airlight"}
 
@@ -121,3 +123,35 @@ def test_the_cache_decodes_once_and_notices_a_changed_file(tmp_path, monkeypatch
     changed = Prepared(example, pyramid, pyramid.store(example))
     np.testing.assert_array_equal(changed.read(1)["hazy"], scene(1)[0])
     assert not first.file.exists()
+
+
+def city(density):
+    """A textured ground that recedes to a white sky, and the same under smog."""
+    clear = scene(5, 240, 320)[0]
+    clear[::4], clear[:60] = 0, 217
+    depth = np.broadcast_to(np.linspace(1.3, 0.1, 240)[:, None], (240, 320))
+    return to_batch(haze(clear, depth, beta=density)), to_batch(clear)
+
+
+def test_smog_is_told_from_clear_air_under_the_same_sky():
+    assert is_smoggy(city(1.0)[0])
+    assert not is_smoggy(city(0.05)[0])
+    for photo in (photos.astronaut, photos.coffee, photos.chelsea, photos.rocket):
+        assert not is_smoggy(to_batch(photo()))
+
+
+def test_removing_smog_nears_the_clear_scene_and_keeps_the_sky():
+    smoggy, clear = city(1.0)
+    result = remove_smog(smoggy)
+    assert (result - clear).abs().mean() < 0.5 * (smoggy - clear).abs().mean()
+    assert (result - smoggy)[:, :, :55].abs().max() < 2 / 255
+
+
+def test_a_smoggy_reference_is_an_input_and_never_a_target_for_weather(data, tmp_path):
+    smoggy = to_array(city(1.0)[0][0])
+    for number in range(3):
+        save(tmp_path / "clear" / f"{number}.png", smoggy + number)
+        save(tmp_path / "hazy" / f"{number}.png", smoggy // 2 + 100 + number)
+    overrides = "data=folder", f"data.path={tmp_path}", "+data.rehaze.folder=1"
+    batch = data(*overrides, "data.weather.clear_share=1").batches[range(16)]
+    assert batch["clear"].float().mean() < batch["hazy"].float().mean() - 10

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from dehazelab.data import catalog
+from dehazelab.formats import read_csv
 from dehazelab.images import read_rgb
-from dehazelab.runs import Run, find_runs, read_csv
+from dehazelab.runs import Run, find_runs
 
 
 @pytest.fixture

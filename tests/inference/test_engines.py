@@ -13,12 +13,13 @@ import dehazelab
 from dehazelab.errors import UserError
 from dehazelab.inference import strips
 from dehazelab.inference.conversion import convert
-from dehazelab.inference.eager import estimate_fields, predict, to_batch
+from dehazelab.inference.eager import estimate_fields, predict
 from dehazelab.inference.passes import apply_estimate, conv_pool
 from dehazelab.inference.tiles import run_tiled
 from dehazelab.models.reducers import ConvPool
 from dehazelab.models.weights import Weights
 from dehazelab.network import Gains, Network, Prediction, Veil
+from dehazelab.tensors import to_batch
 
 CPU = torch.device("cpu")
 sides = st.integers(1, 40)

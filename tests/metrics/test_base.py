@@ -74,9 +74,10 @@ def test_wrong_inputs_are_refused(shapes, message):
         SSIM().update(*map(torch.rand, shapes))
 
 
-@pytest.mark.parametrize(("name", "class_name"), metrics.CLASSES.items())
-def test_every_metric_says_which_way_is_better(name, class_name):
-    assert getattr(metrics, class_name).higher_is_better is metrics.HIGHER_IS_BETTER[name]
+def test_every_metric_says_which_way_is_better():
+    classes = [getattr(metrics, facts.class_name) for facts in metrics.METRICS.values()]
+    lower = {each.__name__ for each in classes if not each.higher_is_better}
+    assert lower == {"CIEDE2000", "HueShift", "Clipped", "FADE"}
 
 
 def test_an_unknown_name_lists_the_known_ones():

@@ -4,12 +4,12 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVR
 
 from dehazelab.errors import UserError
+from dehazelab.formats import read_csv
 from dehazelab.images import read_rgb
 from dehazelab.metrics import BIQME
 from dehazelab.metrics.biqme import features
 from dehazelab.metrics.phase_congruency import edge_strength
 from dehazelab.metrics.wavelet import cdf97
-from dehazelab.runs import read_csv
 
 
 @pytest.fixture

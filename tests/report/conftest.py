@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from dehazelab.formats import to_csv
 from dehazelab.report.experiments import gather
 from dehazelab.report.leaderboard import leaderboards
 from dehazelab.report.results import read_results
-from dehazelab.runs import Run, Summary, find_runs, to_csv
+from dehazelab.runs import Run, Summary, find_runs
 
 
 def jpeg(seed, size=(48, 32)):
@@ -28,12 +29,14 @@ def write_run(
     facts=None,
     test_set="ohaze",
     pictures=None,
+    draws=1,
     **summary,
 ):
     """A run whose images score ``psnr``. The hazy input scores 10, 11, 12 and so on."""
     run = Run(folder)
     rows = [
         {"set": test_set, "image": f"{index}.png", "width": 48, "height": 32}
+        | {"scene": f"scene{index // draws}"}
         | {"psnr": score, "ciede2000": 40 - score}
         | {"hazy/psnr": 10 + index, "hazy/ciede2000": 30 - index}
         for index, score in enumerate(psnr)
@@ -42,7 +45,7 @@ def write_run(
     def means(prefix):
         return {m: float(np.mean([row[prefix + m] for row in rows])) for m in ("psnr", "ciede2000")}
 
-    described = {"split": "test", "images": len(rows), "size": [48, 32], "protocol": "v1"}
+    described = {"split": "test", "images": len(rows), "size": "48x32", "protocol": "v1"}
     described |= {"fingerprint": "f00d", "seen": 0} | (facts or {})
     fields = {
         "status": "finished",
@@ -56,7 +59,7 @@ def write_run(
         "test": {test_set: means("")},
         "baselines": {"hazy": {test_set: means("hazy/")}},
         "test_sets": {test_set: described},
-        "latency": {"ms": 5.0, "size": [640, 480], "engine": "openvino"},
+        "latency": {"ms": 5.0, "size": "640x480", "engine": "openvino"},
         "hardware": {"cpu": "Laptop", "threads": 2},
         "stages": [
             {"name": "coarse", "first_step": 0, "last_step": 20, "best_step": 20},

@@ -108,11 +108,11 @@ def test_seen_images_and_the_sample_are_flagged(tmp_path, make_run, boards_in):
 
 
 def test_times_from_different_machines_are_marked_and_never_averaged(tmp_path, make_run, boards_in):
-    server = {"hardware": {"cpu": "Server"}, "latency": {"ms": 1, "size": [640, 480]}}
+    server = {"hardware": {"cpu": "Server"}, "latency": {"ms": 1, "size": "640x480"}}
     make_run(tmp_path / "a0", model="a")
     make_run(tmp_path / "a1", model="a", seed=1)
     make_run(tmp_path / "a2", model="a", seed=2, **server)
     make_run(tmp_path / "b", model="b", **server)
     (board,) = boards_in(tmp_path)
     assert [row["ms"] for row in texts(board)] == ["5.0 (1)", "1.0 (2)", "–"]
-    assert "ms (2): 640×480 frames, cpu Server." in tabulate(board).notes
+    assert "ms (2): 640x480 frames, cpu Server." in tabulate(board).notes

@@ -19,6 +19,15 @@ def test_intervals_match_scipys_paired_test(tmp_path, make_run, boards_in, metri
     assert (lead.low, lead.high) == pytest.approx(tuple(expected))
 
 
+def test_hazes_of_one_scene_count_once(tmp_path, make_run, boards_in):
+    ours, theirs = [22.0, 21, 26], [20.0, 21.5, 23]
+    make_run(tmp_path / "a", np.repeat(ours, 4).tolist(), model="a", draws=4)
+    make_run(tmp_path / "b", np.repeat(theirs, 4).tolist(), model="b", draws=4)
+    lead = contest(boards_in(tmp_path)[0], "psnr").leads[0]
+    expected = stats.ttest_rel(ours, theirs).confidence_interval(1 - 0.05 / 3)
+    assert (lead.low, lead.high) == pytest.approx(tuple(expected))
+
+
 def test_the_best_of_equal_models_seldom_gets_a_lead():
     trials = np.random.default_rng(0).normal(size=(1000, 6, 8))
     false_leads = 0

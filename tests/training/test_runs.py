@@ -13,10 +13,11 @@ from tiny_data import write_pairs
 
 import dehazelab
 from dehazelab.data import catalog
+from dehazelab.formats import read_csv
 from dehazelab.launch import CONF
 from dehazelab.models.registry import create_model
 from dehazelab.models.weights import Weights
-from dehazelab.runs import find_runs, read_csv
+from dehazelab.runs import find_runs
 from dehazelab.training.job import Job
 
 

@@ -3,11 +3,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file
+from skimage.metrics import peak_signal_noise_ratio
 
 from dehazelab.errors import UserError
+from dehazelab.formats import read_csv
 from dehazelab.launch import CONF
 from dehazelab.network import Prediction
-from dehazelab.runs import read_csv
 from dehazelab.training import losses
 from dehazelab.training.muon import orthogonalise
 from dehazelab.training.rounds import Rounds
@@ -127,3 +128,19 @@ def test_muons_update_is_near_the_polar_factor(shape):
     matrix = torch.randn(shape, generator=torch.Generator().manual_seed(0))
     u, _, v = torch.linalg.svd(matrix, full_matrices=False)
     assert torch.linalg.matrix_norm(orthogonalise(matrix) - u @ v, 2) < 0.35
+
+
+def test_the_psnr_loss_is_minus_scikit_images_mean_psnr():
+    output, target = torch.rand(2, 3, 3, 8, 8, generator=torch.Generator().manual_seed(0))
+    output[0].lerp_(target[0], 0.8)
+    pairs = zip(target.numpy(), output.numpy(), strict=True)
+    scores = [peak_signal_noise_ratio(*pair, data_range=1) for pair in pairs]
+    assert -10 * losses.PsnrLoss()(output, target) == pytest.approx(sum(scores) / 3, abs=0.01)
+
+
+def test_the_chroma_loss_sees_a_cast_and_not_brightness():
+    target, blue = torch.rand(1, 3, 9, 9), torch.tensor([0, 0, 0.1]).view(3, 1, 1)
+    loss = losses.ChromaLoss()
+    assert loss(target + 0.3, target) < 1e-3
+    # BT.601 gives blue U = 0.436 and V = −0.100.
+    assert loss(target + 0.3 + blue, target) == pytest.approx(0.1 * 0.536 / 2, abs=1e-3)

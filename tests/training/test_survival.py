@@ -12,7 +12,8 @@ import torch
 from safetensors.torch import load_file
 
 from dehazelab.evaluation.examiner import Examiner
-from dehazelab.runs import Run, read_csv
+from dehazelab.formats import read_csv
+from dehazelab.runs import Run
 from dehazelab.training.rounds import Rounds
 
 TRAIN = [sys.executable, "-m", "dehazelab.train"]

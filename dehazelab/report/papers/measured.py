@@ -54,6 +54,6 @@ def _row(board: Board, entry: Entry, column: Column) -> Row | None:
 
 
 def _fits(result: Result, where: dict[str, str]) -> bool:
-    experiment = re.search(r"experiment=(\w+)", result.summary.command or "")
+    experiment = re.search(r"experiment=(\w+)( |$)", result.summary.command or "")
     facts = result.settings | {"experiment": experiment and experiment[1], "haze": result.haze}
     return all(fnmatchcase(facts.get(key) or "", pattern) for key, pattern in where.items())

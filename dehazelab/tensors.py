@@ -1,9 +1,10 @@
 """Between the arrays that are stored (H×W or H×W×3) and the tensors that are computed on."""
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
+
+_WHITE = {torch.uint8: 255, torch.uint16: 65535}
 
 
 def to_planes(array: np.ndarray) -> Tensor:
@@ -12,8 +13,14 @@ def to_planes(array: np.ndarray) -> Tensor:
 
 
 def to_unit(planes: Tensor) -> Tensor:
-    """Float32, with 8-bit values scaled to [0, 1]."""
-    return planes.float().div_(255) if planes.dtype == torch.uint8 else planes.float()
+    """Float32, with whole numbers scaled to [0, 1]."""
+    unit = planes.to(torch.float32, memory_format=torch.contiguous_format)
+    return unit.div_(_WHITE[planes.dtype]) if planes.dtype in _WHITE else unit
+
+
+def to_batch(rgb: np.ndarray, device: torch.device | None = None) -> Tensor:
+    """1×3×H×W in [0, 1]. The pixels cross to the device in their own type."""
+    return to_unit(torch.tensor(rgb, device=device).permute(2, 0, 1)[None]).contiguous()
 
 
 def to_bytes(unit: Tensor) -> Tensor:
@@ -24,11 +31,3 @@ def to_bytes(unit: Tensor) -> Tensor:
 def to_array(unit: Tensor) -> np.ndarray:
     """H×W×C uint8."""
     return to_bytes(unit).permute(1, 2, 0).contiguous().cpu().numpy()
-
-
-def shrink(array: np.ndarray, factor: float) -> np.ndarray:
-    """Average down by ``factor``. An array is never enlarged."""
-    if factor <= 1:
-        return array
-    size = [max(round(side / factor), 1) for side in array.shape[1::-1]]
-    return cv2.resize(array, size, interpolation=cv2.INTER_AREA)
