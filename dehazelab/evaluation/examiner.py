@@ -72,7 +72,8 @@ class Examiner:
         trained_on = {scene for scenes in weights.trained_on.values() for scene in scenes}
         spaced = evenly_spaced(range(count), _SPACED)
         worst: list[tuple[float, str, Pictures]] = []
-        results, rows, seen, fingerprint = [], [], 0, hashlib.sha256()
+        rows: list[dict[str, Any]] = []
+        results, seen, fingerprint = [], 0, hashlib.sha256()
         for index, case in enumerate(
             progress(cases(test_set, self.haze), f"Testing {name}", count)
         ):

@@ -115,6 +115,7 @@ def test_several_devices_in_a_sweep_are_refused_with_the_command_that_works(comm
         ["hydra/launcher=parallel", "seed=0,1"],
         ["hydra/launcher=submitit_local", "seed=0,1"],
         ["hydra/sweeper=search", "hydra.sweeper.n_trials=2"],
+        ["hydra/sweeper=optuna", "hydra.sweeper.n_trials=2", "optimizer.lr=interval(0,0.1)"],
     ],
     ids=lambda plugin: plugin[0],
 )
