@@ -5,7 +5,7 @@ TORCH ?= torch==2.13.0
 BIN := .venv/bin
 DEMO := outputs/demo-$(shell date +%Y-%m-%d_%H-%M-%S)
 
-.PHONY: demo test lint
+.PHONY: demo test lint results
 
 demo: .venv/installed
 	$(BIN)/python -m dehazelab.train -m model=tglnet,gainnet data=sample seed=0,1 steps=150 \
@@ -21,6 +21,13 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# A config loses the folders of the machine that ran it.
+results: .venv/installed
+	cd outputs && find . -name summary.json -o -name config.yaml | grep -v /wandb/ | while read -r file; do \
+		mkdir -p "../docs/runs/$${file%/*}" && \
+		sed -E 's|^(  root:).*|\1 null|; s|: /.*/(outputs/)|: \1|' "$$file" > "../docs/runs/$$file"; done
+	$(BIN)/dehazelab results docs/runs -o docs/results.md --overwrite
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
