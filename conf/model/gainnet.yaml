@@ -7,6 +7,7 @@ model:
   name: gainnet
   side: 256
   widths: [16, 32, 48, 64, 96]
+  detail: true  # false is 0.1.0's network, with one gain for broad shapes and detail
 
 optimizer:
   name: muon

@@ -14,7 +14,7 @@ from torch.nn import functional as F
 from dehazelab.errors import UserError
 from dehazelab.models.reducers import Thumbnail
 from dehazelab.models.registry import register
-from dehazelab.network import AffineNetwork, Gains
+from dehazelab.network import AffineNetwork, Gains, enlarge
 
 CELL = 4
 
@@ -30,6 +30,24 @@ def describe_cells(image: Tensor) -> tuple[Tensor, Tensor]:
     contrast = deviation.log() + 3.8
     features = [4 * mean - 2, contrast, 4 * darkest - 2, 4 * dark - 2, 8 * (bright - dark) - 1]
     return mean, torch.cat([*features, height], 1).contiguous(memory_format=torch.channels_last)
+
+
+def blur(cells: Tensor, block: int) -> Tensor:
+    """The mean of the 3×3 blocks around each cell."""
+    blocks = F.pad(F.avg_pool2d(cells, block, ceil_mode=True), (1, 1, 1, 1), "replicate")
+    return enlarge(F.avg_pool2d(blocks, 3, 1), cells)
+
+
+def describe_bands(mean: Tensor) -> Tensor:
+    """The colours' detail at three scales, compressed so that a single grey level shows."""
+    levels = [mean, *(blur(mean, block) for block in (1, 2, 8))]
+    bands = 300 * torch.cat([fine - coarse for fine, coarse in pairwise(levels)], 1)
+    compressed = bands.sign() * torch.log1p(bands.abs() * 1.6) / 1.5
+    return compressed.contiguous(memory_format=torch.channels_last)
+
+
+def _gain(logarithm: Tensor) -> Tensor:
+    return torch.exp(3 * torch.tanh(logarithm / 3))
 
 
 class Residual(nn.Module):
@@ -59,15 +77,22 @@ class Ascent(nn.Module):
 
 @register("gainnet")
 class GainNet(AffineNetwork):
+    """With ``detail``, it also reads faint detail, and gives that a gain of its own. In dense or
+    uneven haze, only the detail is the scene's: the broad shapes are the haze's."""
+
     outputs = ("image", "transmission")
 
-    def __init__(self, side: int = 256, widths: Sequence[int] = (16, 32, 48, 64, 96)) -> None:
+    def __init__(
+        self, side: int = 256, widths: Sequence[int] = (16, 32, 48, 64, 96), detail: bool = False
+    ) -> None:
         super().__init__()
         grid = CELL * 2 ** (len(widths) - 1)
         if side < grid or side % grid:
             raise UserError(f"With {len(widths)} widths, model.side must be a multiple of {grid}.")
         self.reduce = Thumbnail(side)
-        self.stem = nn.Sequential(nn.Conv2d(12, widths[0], 1), Residual(widths[0]))
+        self.detail = detail
+        features, self.maps = (21, [1, 3, 3, 1, 1]) if detail else (12, [1, 3, 3, 1])
+        self.stem = nn.Sequential(nn.Conv2d(features, widths[0], 1), Residual(widths[0]))
         self.descents = nn.ModuleList(
             nn.Sequential(nn.Conv2d(upper, lower, 2, 2), Residual(lower))
             for upper, lower in pairwise(widths)
@@ -77,7 +102,7 @@ class GainNet(AffineNetwork):
         self.ascents = nn.ModuleList(
             Ascent(lower, upper, bottom) for lower, upper in pairwise(reversed(widths))
         )
-        self.head = nn.Conv2d(widths[0], 8, 1)
+        self.head = nn.Conv2d(widths[0], sum(self.maps), 1)
         self.tint = nn.Conv2d(bottom, 3, 1)
         # Training starts from the identity.
         for parameter in (*self.head.parameters(), *self.tint.parameters()):
@@ -85,6 +110,8 @@ class GainNet(AffineNetwork):
 
     def estimate(self, reduced: Tensor) -> Gains:
         mean, features = describe_cells(reduced)
+        if self.detail:
+            features = torch.cat([features, describe_bands(mean)], 1)
         skips = [self.stem(features)]
         for descent in self.descents:
             skips.append(descent(skips[-1]))
@@ -92,11 +119,15 @@ class GainNet(AffineNetwork):
         scene = self.scene(torch.cat([x.mean((2, 3), True), x.amax((2, 3), True)], 1))
         for ascent in self.ascents:
             x = ascent(x, skips.pop(), scene)
-        density, balance, shift, vote = self.head(x).float().split([1, 3, 3, 1], 1)
-        gain = torch.exp(3 * torch.tanh((density + 0.25 * balance) / 3))
+        density, balance, shift, vote, *boost = self.head(x).float().split(self.maps, 1)
+        gain = _gain(stretch := density + 0.25 * balance)
         # The airlight is a mean of the cells' colours, weighted by their votes.
         votes = (4 * vote).flatten(2).softmax(2).view_as(vote)
         airlight = (votes * mean).sum((2, 3), keepdim=True) + 0.25 * self.tint(scene).float()
         # Stretching about the airlight leaves the sky as it is whatever the gain, so a gain that
         # spills over a skyline draws no halo. The shift mends what that model cannot.
-        return Gains(gain, (1 - gain) * airlight + 0.1 * shift)
+        offset = (1 - gain) * airlight
+        if not self.detail:
+            return Gains(gain, offset + 0.1 * shift)
+        fine = _gain(stretch + boost[0])
+        return Gains(fine, offset + 0.25 * shift + (gain - fine) * blur(mean, 2))
