@@ -3,16 +3,24 @@
 import cv2
 import numpy as np
 import torch
+from omegaconf import OmegaConf
 from skimage import data
 
+from dehazelab.launch import CONF
 from dehazelab.models.registry import create_model, factories
 
 MODELS = list(factories())
 
 
+def configured(name):
+    """The arguments that ``model=NAME`` gives."""
+    section = OmegaConf.to_container(OmegaConf.load(CONF / "model" / f"{name}.yaml").model)
+    return {key: value for key, value in section.items() if key not in ("name", "pretrained")}
+
+
 def lively(name, **arguments):
     torch.manual_seed(0)
-    network = create_model(name, **arguments).eval()
+    network = create_model(name, **configured(name) | arguments).eval()
     noise = {"tglnet": 0.08, "gainnet": 0.03, "dehazenet": 0.003}.get(name, 0.002)
     with torch.no_grad():
         for parameter in network.parameters():

@@ -3,9 +3,11 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
-from networks import hazy_photo
+from networks import decibels, hazy_photo
+from PIL import Image
 from safetensors.torch import load_file
 
 import dehazelab
@@ -37,3 +39,12 @@ def test_an_interrupted_run_ends_where_its_release_would_have(command, stored):
     ours, theirs = load_file(interrupted.weights_file), load_file(finished.weights_file)
     torch.testing.assert_close(ours, theirs, rtol=0, atol=3e-4)
     assert f'"format_version": {FORMAT_VERSION}' in interrupted.summary_file.read_text()
+
+
+def test_the_first_gainnet_gives_the_same_picture_and_can_be_fine_tuned(command):
+    folder = Path(__file__).with_name("released") / "format1"
+    weights = folder / "gainnet.safetensors"
+    result = dehazelab.load(weights, engine="torch")(hazy_photo(24, 32))
+    assert decibels(result, np.array(Image.open(folder / "gainnet.png"))) > 50
+    shape = "model.side=32", "model.widths=[4,8]", "model.detail=false"
+    command("train", "model=gainnet", *shape, f"init={weights}", "data=sample", "steps=1")

@@ -56,6 +56,8 @@ def to_fp16(model: onnx.ModelProto) -> onnx.ModelProto:
     kept = list({node.op_type for node in model.graph.node} - halved)
     with warnings.catch_warnings(action="ignore"):
         graph = OnnxModel(convert_float_to_float16(model, keep_io_types=True, op_block_list=kept))
+    # The converter passes through half precision even between two nodes that it keeps.
+    graph.remove_cascaded_cast_nodes()
     graph.topological_sort()
     return graph.model
 

@@ -36,6 +36,13 @@ def factories() -> dict[str, Factory]:
     return dict(sorted({**added, **_built_in}.items()))
 
 
+def with_defaults(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Weights that were stored before an argument existed have its default."""
+    bound = inspect.signature(factories()[name]).bind(**arguments)
+    bound.apply_defaults()
+    return bound.arguments
+
+
 def create_model(name: str, **arguments: Any) -> Network:
     """A network with random weights. Nothing is downloaded."""
     factory = choose(factories(), name, "model")

@@ -14,7 +14,7 @@ from dehazelab.data.module import HazeData
 from dehazelab.data.recipe import Recipe
 from dehazelab.errors import UserError
 from dehazelab.inference.sources import weights_file
-from dehazelab.models.registry import create_model
+from dehazelab.models.registry import create_model, with_defaults
 from dehazelab.models.weights import Weights
 from dehazelab.runs import Run
 from dehazelab.settings import flag, parse, require
@@ -65,10 +65,11 @@ class Plan:
             weights.trained_on = self.progress.trained_on
         elif init := self.config["init"]:
             start = Weights.load(weights_file(init))
+            held, asked = ((w.model, with_defaults(w.model, w.arguments)) for w in (start, weights))
             require(
-                (start.model, start.arguments) == (name, arguments),
-                f"init={init} holds model={start.model} {start.arguments or ''}, "
-                f"but this run trains model={name} {arguments or ''}.",
+                held == asked,
+                f"init={init} holds model={start.model} {held[1] or ''}, "
+                f"but this run trains model={name} {asked[1] or ''}.",
             )
             weights = start
         elif pretrained:

@@ -7,7 +7,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from networks import MODELS, decibels, hazy_photo, lively
+from networks import MODELS, configured, decibels, hazy_photo, lively
 
 import dehazelab
 from dehazelab.errors import UserError
@@ -27,7 +27,7 @@ sides = st.integers(1, 40)
 
 def saved(folder, name, **arguments):
     network, file = lively(name, **arguments), folder / f"{name}.safetensors"
-    Weights(network, name, arguments).save(file)
+    Weights(network, name, configured(name) | arguments).save(file)
     return network, file
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import onnxruntime
 import pytest
 import torch
-from networks import MODELS, decibels, hazy_photo, lively
+from networks import MODELS, configured, decibels, hazy_photo, lively
 
 from dehazelab.errors import UserError
 from dehazelab.images import write_rgb
@@ -19,7 +19,7 @@ CASES = [(name, "fp32", 60) for name in MODELS if name != "fastnet_big"] + [("ga
 @torch.no_grad()
 def test_onnx_runtime_alone_runs_the_file_at_any_size(tmp_path, name, precision, least):
     network, file = lively(name), tmp_path / "model.onnx"
-    Weights(network, name).save(tmp_path / "w")
+    Weights(network, name, configured(name)).save(tmp_path / "w")
     export(str(tmp_path / "w"), file, precision, None, overwrite=False)
     assert str(torch.__path__[0]).encode() not in file.read_bytes()
     session = onnxruntime.InferenceSession(file)

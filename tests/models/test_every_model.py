@@ -1,6 +1,6 @@
 import pytest
 import torch
-from networks import MODELS, hazy_photo, lively
+from networks import MODELS, configured, hazy_photo, lively
 from tiny_data import haze, scene
 
 from dehazelab.errors import UserError
@@ -26,7 +26,7 @@ def test_has_the_papers_parameter_count(name, count):
 
 
 def test_gainnet_stays_under_a_million_parameters():
-    assert count_parameters(create_model("gainnet")) <= 1_000_000
+    assert count_parameters(lively("gainnet")) <= 1_000_000
 
 
 def test_every_model_has_a_config():
@@ -50,7 +50,7 @@ def test_overfits_one_batch(name):
     torch.manual_seed(0)
     clear, depth = scene(1, 64, 64)
     hazy, target = to_batch(haze(clear, depth, airlight=1)), to_batch(clear)
-    network = create_model(name)
+    network = create_model(name, **configured(name))
     optimizer = torch.optim.Adam(network.parameters(), 2e-3, fused=True)
     output, goal = "image", torch.mean((hazy - target) ** 2) / 8
     if name == "dehazenet":  # it learns t alone, and its airlight is a rule

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 import yaml
-from networks import MODELS, hazy_photo
+from networks import MODELS, configured, hazy_photo, lively
 from safetensors.torch import load_file
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 from tiny_data import write_pairs
@@ -15,7 +15,6 @@ import dehazelab
 from dehazelab.data import catalog
 from dehazelab.formats import read_csv
 from dehazelab.launch import CONF
-from dehazelab.models.registry import create_model
 from dehazelab.models.weights import Weights
 from dehazelab.runs import find_runs
 from dehazelab.training.job import Job
@@ -179,9 +178,7 @@ def test_every_experiment_starts(command, quick, tmp_path, monkeypatch, name):
     extra = ["++model.pretrained=false", "metrics=[psnr]"]
     if name.endswith("_finetune"):
         model = name.removesuffix("_finetune").replace("fastnet", "fastnet_small")
-        arguments = yaml.safe_load((CONF / "model" / f"{model}.yaml").read_text())["model"]
-        arguments = {k: v for k, v in arguments.items() if k not in ("name", "pretrained")}
-        Weights(create_model(model), model, arguments).save(tmp_path / "nyu")
+        Weights(lively(model), model, configured(model)).save(tmp_path / "nyu")
         extra.append("init=nyu")
     command("train", *quick(f"experiment={name}", *extra))
     sweep = yaml.safe_load((CONF / "experiment" / f"{name}.yaml").read_text()).get("hydra")

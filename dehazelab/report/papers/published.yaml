@@ -176,7 +176,9 @@
     - {text: ELU beats ReLU, column: NTIRE test, winner: ELU}
 
 - title: FastNet, Table 1
-  note: The architectures under MSE, on NYU. The paper trains each until it converges.
+  note: >-
+    The architectures under MSE, on NYU. The paper trains each until it converges. Here the stage-wise run's four stages share
+    the steps that the others have whole, which handicaps it the more, the shorter the runs are.
   where: {experiment: fastnet_*}
   columns: &nyu
     - {title: PSNR, set: nyu, metric: psnr}
