@@ -25,8 +25,8 @@ lint: .venv/installed
 # A config loses the folders of the machine that ran it.
 results: .venv/installed
 	cd outputs && find . -name summary.json -o -name config.yaml | grep -v /wandb/ | while read -r file; do \
-		mkdir -p "../docs/runs/$${file%/*}" && \
-		sed -E 's|^(  root:).*|\1 null|; s|: /.*/(outputs/)|: \1|' "$$file" > "../docs/runs/$$file"; done
+		mkdir -p "$(CURDIR)/docs/runs/$${file%/*}" && \
+		sed -E 's|^(  root:).*|\1 null|; s|: /.*/(outputs/)|: \1|' "$$file" > "$(CURDIR)/docs/runs/$$file"; done
 	$(BIN)/dehazelab results docs/runs -o docs/results.md --overwrite
 
 .venv/installed: pyproject.toml

@@ -6,6 +6,8 @@ hydra:
   hydra_logging:
     root:
       level: WARNING  # below it, libraries report every request that they make
+  help:
+    app_name: dehazelab
   output_subdir: null
   run:
     dir: .

@@ -40,8 +40,11 @@ def _explain(error: Exception) -> str:
     if isinstance(error, MissingConfigException) and error.options:
         group, _, name = str(error.missing_cfg_file).rpartition("/")
         return f"Unknown {group} '{name}'. Choose from: {', '.join(error.options)}."
+    if plugin := re.search(r"Could not load 'hydra/\w+/(joblib|optuna|submitit)", message):
+        extra = plugin[1].replace("submitit", "slurm")
+        return f"This needs a plugin of Hydra's. Install it with: pip install 'dehazelab[{extra}]'"
     if unknown := re.match(r"Could not override '(.+?)'", message):
-        return f"Unknown key '{unknown[1]}'. To list the keys, add --help."
+        return f"Unknown key '{unknown[1]}'. --help lists the keys, and +KEY= adds one."
     if swept := re.match(r"Ambiguous value for argument '(.+)'", message):
         return f"'{swept[1]}' has several values. Add -m to sweep them, or brackets for a list."
     lines = [line.strip() for line in message.splitlines()]

@@ -67,7 +67,7 @@ def prepare(typed: list[str], lists: tuple[str, ...] = ()) -> tuple[list[str], P
     """
     folder, sweep = _output_folder(typed), bool({"-m", "--multirun"} & set(typed))
     arguments = [_quote_path(x, sweep, lists) for x in typed if key_of(x) not in _OUTPUT_KEYS]
-    # Beside the other overrides, since Hydra's parser wants them in one run.
-    at = next((n for n, x in enumerate(arguments) if "=" in x and x[0] != "-"), len(arguments))
-    arguments.insert(at, f"output_dir={_quoted(str(folder))}")
-    return arguments, folder
+    # Hydra's parser wants the overrides in one run.
+    overrides = [x for x in arguments if re.match(r"~[\w.]|[^-].*=", x)]
+    flags = [x for x in arguments if x not in overrides]
+    return [f"output_dir={_quoted(str(folder))}", *overrides, *flags], folder

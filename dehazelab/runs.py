@@ -16,6 +16,7 @@ import json
 import math
 import os
 import re
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -104,6 +105,10 @@ class Run:
     @property
     def checkpoint_file(self) -> Path:
         return self.folder / "checkpoints" / "last.ckpt"
+
+    @property
+    def resume_command(self) -> str:
+        return shlex.join(["python", "-m", "dehazelab.train", f"resume={self.folder}"])
 
     def sample_folder(self, test_set: str, image: str) -> Path:
         return self.folder / "samples" / folder_name(test_set) / folder_name(image)

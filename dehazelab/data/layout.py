@@ -69,23 +69,25 @@ def list_pairs(folders: Sequence[Path], top: Path) -> Listing:
     files = [file for folder in folders for file in list_images(folder, recursive=True)]
     hazy, clear = _by_folder(files, top) or _by_name(files)
     if not clear:
-        _refuse_twin_folders(files)
+        _refuse_twin_folders(files, top)
         return Listing([Entry(file, None, split_of(file.parent, top)) for file in hazy])
     return pair_within_splits(hazy, clear, top)
 
 
-def _refuse_twin_folders(files: list[Path]) -> None:
-    """Beside a folder of hazy images, one with the same names holds their counterparts."""
+def _refuse_twin_folders(files: list[Path], top: Path) -> None:
+    """Of two folders side by side with the same file names, one may well hold clear images."""
     by_folder = group((file.parent, file) for file in files)
     folders = {folder: {file.stem.casefold() for file in by_folder[folder]} for folder in by_folder}
-    for hazy in (folder for folder in folders if role(words(folder.name)) == "hazy"):
-        for other, stems in folders.items():
-            unnamed = other.parent == hazy.parent and not role(words(other.name))
-            if unnamed and 2 * len(stems & folders[hazy]) > len(stems):
-                raise DataError(
-                    f"{other} has the same file names as {hazy.name}. If it holds the clear "
-                    "images, rename it to 'clear'; if not, move it away."
-                )
+    for siblings in group(((f.parent, split_of(f, top)), f) for f in folders).values():
+        named = [folder for folder in siblings if role(words(folder.name))]
+        # Three or more folders that no name marks are sequences, such as a camera's days.
+        for hazy in named or (siblings[:1] if len(siblings) == 2 else []):
+            for other in (folder for folder in siblings if folder not in (hazy, *named)):
+                if 2 * len(folders[other] & folders[hazy]) > len(folders[other]):
+                    raise DataError(
+                        f"{other} has the same file names as {hazy.name}. If one holds the clear "
+                        "images, rename it to 'clear'; if not, move one away."
+                    )
 
 
 def pair_within_splits(images: list[Path], references: list[Path], top: Path) -> Listing:

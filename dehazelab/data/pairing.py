@@ -19,7 +19,7 @@ Words = tuple[str, ...]
 
 HAZY_WORDS = frozenset({"hazy", "haze", "hazed", "foggy", "fog", "input", "inputs"})
 CLEAR_WORDS = frozenset(
-    {"gt", "gts", "groundtruth", "clear", "clean", "hazefree", "nohaze", "target", "targets"}
+    {"gt", "gts", "groundtruth", "clear", "clean", "nohaze", "target", "targets"}
     | {"ref", "reference", "references", "label", "labels"}
 )
 _ROLE_WORDS = HAZY_WORDS | CLEAR_WORDS | {"dehazed", "out", "output", "pred", "result"}
@@ -58,7 +58,8 @@ def pair(images: Sequence[Path], references: Sequence[Path]) -> Pairing:
 def words(name: str) -> Words:
     """Split a name into lower-case words and numbers: "IMG_007GT" is ("img", "7", "gt")."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFC", name)).casefold()
-    name = re.sub(r"(ground|haze|no)[\W_]+(truth|free|haze)", r"\1\2", name)
+    name = re.sub(r"ground[\W_]+truth", "groundtruth", name)
+    name = re.sub(r"(?<![a-z])(no|without)[\W_]*(haze|fog)|(haze|fog)[\W_]*free", "nohaze", name)
     found = re.findall(r"\d+\.\d+|\d+|[^\W\d_]+", name)
     return tuple(str(int(word)) if word.isdecimal() else word for word in found)
 

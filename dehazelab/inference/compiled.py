@@ -80,7 +80,8 @@ def _thumbnail(side: int, finest: int, rgb: np.ndarray) -> np.ndarray:
     height, width = rgb.shape[0] // down, rgb.shape[1] // across
     whole_blocks = rgb[: height * down, : width * across]
     averaged = cv2.resize(whole_blocks, (width, height), interpolation=cv2.INTER_AREA)
-    return to_float(cv2.resize(averaged, (side, side)))
+    # On integers OpenCV rounds down, which GainNet would see as fainter haze.
+    return cv2.resize(to_float(averaged), (side, side))
 
 
 def _conv_pool(weight: list[Any], rgb: np.ndarray) -> np.ndarray:

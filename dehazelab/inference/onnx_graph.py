@@ -20,7 +20,7 @@ try:
     import onnxscript  # noqa: F401  (torch's exporter needs it)
 except ImportError as error:
     raise UserError(
-        "ONNX needs an extra. In dehazelab's folder: pip install '.[export]'"
+        "ONNX needs an extra. Install it with: pip install 'dehazelab[export]'"
     ) from error
 
 INPUT, OUTPUT = "hazy", "clear"

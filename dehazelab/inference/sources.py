@@ -28,7 +28,7 @@ def weights_file(name: str | Path) -> Path:
     if run.weights_file.is_file():
         return run.weights_file
     if run.checkpoint_file.exists():
-        raise UserError(f"{path} is unfinished. Run: python -m dehazelab.train resume={path}")
+        raise UserError(f"{path} is unfinished. Run: {run.resume_command}")
     raise UserError(f"{path} has no {run.weights_file.name}. Name the folder of one trained run.")
 
 

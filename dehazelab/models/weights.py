@@ -9,7 +9,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from dehazelab.errors import UserError
-from dehazelab.models.registry import create_model
+from dehazelab.models.registry import create_model, factories
 from dehazelab.network import Network
 from dehazelab.storage import atomic_path
 
@@ -47,7 +47,11 @@ class Weights:
             model, arguments = metadata["model"], json.loads(metadata["arguments"])
             trained_on = json.loads(metadata["trained_on"])
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
-            raise UserError(f"{path} is damaged, or is not a dehazelab weights file.") from error
+            raise UserError(
+                f"{path} is damaged, or is not a dehazelab weights file (.safetensors)."
+            ) from error
+        if model not in factories():
+            raise UserError(f"{path} holds the model '{model}'. Install the package that adds it.")
         network = create_model(model, **arguments)
         try:
             network.load_state_dict(tensors)

@@ -59,7 +59,7 @@ def _print_jobs(jobs: list[Result], title: str) -> None:
             ]
         )
     headings = [f"{test_set} {measures.title(metric)}" for test_set, metric in tests]
-    print_table(["#", "run", "val PSNR", *headings, "folder"], rows, title)
+    print_table(["#", "run", "val PSNR", *headings, "saved in"], rows, title)
 
 
 def _validation(job: Result) -> float:

@@ -21,7 +21,7 @@ def build_workspace(entity: str, project: str) -> "Workspace":
         import wandb_workspaces.workspaces as views
     except ModuleNotFoundError:
         raise UserError(
-            "This needs wandb-workspaces. Install it with: pip install '.[workspaces]'"
+            "This needs wandb-workspaces. Install it with: pip install 'dehazelab[workspaces]'"
         ) from None
 
     quality = panels.SummaryMetric("val/psnr")

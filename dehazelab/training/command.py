@@ -12,7 +12,7 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.types import RunMode
-from omegaconf import DictConfig
+from omegaconf import DictConfig, ListConfig
 
 from dehazelab.launch import CONF, as_typed, plain, run_hydra, short_errors
 from dehazelab.models import ENTRY_POINT_GROUP
@@ -37,6 +37,8 @@ class Task:
     """Where each job of a sweep says how it ended, since Hydra keeps that to itself."""
 
     def __call__(self, composed: DictConfig) -> float | None:
+        # Other keys index it, and would fail first.
+        require(isinstance(composed.data.crop, ListConfig), "data.crop is [height,width].")
         hydra = HydraConfig.get()
         if hydra.mode == RunMode.MULTIRUN:
             return self._job(composed, list(hydra.overrides.task))

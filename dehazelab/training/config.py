@@ -52,7 +52,9 @@ def resumed(typed: dict[str, Any], keys: list[str]) -> dict[str, Any]:
     """The stored config of the run that ``typed`` resumes, with the ``keys`` that were typed."""
     run = Run(Path(typed["resume"]).expanduser())
     if not run.config_file.is_file():
-        raise UserError(f"{run.folder} is not a run folder, so it cannot be resumed.")
+        raise UserError(
+            f"{run.folder} is not a run folder. To resume a sweep, run its command again."
+        )
     if fixed := [key for key in keys if not _is_circumstance(key)]:
         raise UserError(
             f"A resumed run keeps its settings, so '{fixed[0]}' cannot be set. "

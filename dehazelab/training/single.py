@@ -1,6 +1,5 @@
 """``python -m dehazelab.train`` without ``-m``: one new run, or one that is resumed."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -35,8 +34,7 @@ def train(config: dict[str, Any], command: str) -> None:
                 ):
                     job.lead(summary, tracker)
             except (KeyboardInterrupt, SystemExit):
-                argument = shlex.quote(f"resume={run.folder}")
-                err.print(f"Interrupted. To continue: python -m dehazelab.train {argument}")
+                err.print(f"Interrupted. To continue: {run.resume_command}")
                 raise
     print_scores([summary])
     out.print(f"Weights: {run.weights_file}")

@@ -52,6 +52,7 @@ def test_the_tuned_path_agrees_with_the_module(tmp_path, name, arguments):
             expected = 255 * predict(network, hazy, CPU)["image"].clip(0, 1)
             assert decibels(hazy, expected) < 40
             assert decibels(dehazer(hazy), expected) > 48
+            assert np.mean(dehazer(hazy) - expected) == pytest.approx(0, abs=0.4)
         assert decibels(dehazer(hazy / np.float32(255)), expected / 255, 1) > 48
         assert decibels(dehazer(hazy * np.uint16(257)), expected * 257, 65535) > 48
 

@@ -19,7 +19,7 @@ def test_a_file_rebuilds_its_network_and_keeps_its_record(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"model": "os:system"}, "Unknown model"),
+        ({"model": "os:system"}, "Install the package"),
         ({"model": "tglnet"}, "do not fit"),
         ({"format_version": "2"}, "newer"),
         ({"arguments": "{"}, "damaged"),

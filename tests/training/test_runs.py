@@ -119,6 +119,7 @@ def test_an_existing_run_is_never_overwritten(train, refusal):
         ("model=tgl", "Unknown model 'tgl'"),
         ("stepz=3", "stepz"),
         ("steps=0", "steps"),
+        ("data.crop=64", "[height,width]"),
         ("optimizer.lr=fast", "optimizer.lr"),
         ("+data.crops=3", "crops"),
         ("metrics=[psnr,sharpness]", "sharpness"),
@@ -156,9 +157,20 @@ def test_a_home_folder_and_long_foreign_names_work(command, quick, tmp_path, mon
     assert (tmp_path / "run" / "scores.csv").exists()
 
 
-def test_clear_images_under_an_unknown_name_are_not_taken_for_hazy(train, refusal, tmp_path):
-    write_pairs(tmp_path / "pairs", "hazy/{}.png", "before/{}.png", range(6))
+@pytest.mark.parametrize("hazy", ["hazy", "after"])
+def test_clear_images_under_an_unknown_name_are_not_taken_for_hazy(train, refusal, tmp_path, hazy):
+    write_pairs(tmp_path / "pairs", hazy + "/{}.png", "before/{}.png", range(6))
     assert "rename it" in refusal(train, "data=folder", "data.path=pairs")
+
+
+def test_folders_with_and_without_fog_are_pairs(train, tmp_path):
+    write_pairs(tmp_path / "pairs", "with fog/{}.png", "No Fog/{}.png", range(6))
+    assert train("data=folder", "data.path=pairs").read_summary().test["folder"]["psnr"] > 5
+
+
+def test_overrides_may_stand_on_both_sides_of_a_flag(command, quick, tmp_path):
+    command("train", "seed=0,1", "-m", *quick("data=ohaze", "output_dir=sweep"))
+    assert len(find_runs([tmp_path / "sweep"])) == 2
 
 
 def test_a_loss_that_turns_nan_fails_the_run(train, refusal, tmp_path):

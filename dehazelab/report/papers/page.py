@@ -51,7 +51,11 @@ def write_results(folders: list[Path], output: Path, overwrite: bool) -> None:
 def render(results: Sequence[Result]) -> str:
     citations = Citations()
     tables = [filled for table in published() if (filled := _fill(table, results, citations))]
-    require(bool(tables), "No finished run fits a paper's table. Run one, as experiment=NAME.")
+    require(
+        bool(tables),
+        "No finished run fits a paper's table. Run one as experiment=NAME, with a data root: "
+        "runs on the built-in sample do not count.",
+    )
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         undefined=jinja2.StrictUndefined,
