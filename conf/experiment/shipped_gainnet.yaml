@@ -8,11 +8,11 @@ defaults:
 steps: 10000
 val_every: 1000
 data:
-  weights: {nyu: 34, ntire18: 0, ohaze: 15, ihaze: 8, reside: 43}
-  rehaze: {nyu: 0.25, ohaze: 0.45, ihaze: 0.2, reside: 0.68}
+  weights: {nyu: 27, ntire18: 0, ohaze: 16, ihaze: 7, reside: 50}
+  rehaze: {nyu: 0.25, ohaze: 0.4, ihaze: 0.2, reside: 0.5}
   haze: {name: broad, beta: [0.7, 1.9], airlight: [0.5, 1.0]}
   weather: {tint: 0.32, lift: 2.2, clear_share: 0.25}
-  sides: [600, 460]
+  sides: [460, 600]
   val_images: 21
   tests: []
   augment:
