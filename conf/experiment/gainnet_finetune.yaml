@@ -1,5 +1,5 @@
 # @package _global_
-# GainNet on each photographed set, from a run of gainnet_nyu: add init=RUN.
+# GainNet on O-HAZE and I-HAZE, from a run of gainnet_nyu: add init=RUN.
 defaults:
   - override /schedule: l1_mse
   - override /model: gainnet
@@ -10,8 +10,10 @@ val_every: 100
 optimizer:
   lr: 2.0e-3
   average: 0.99
+data:
+  sides: [460, 600]
 hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      data: ohaze,ihaze,dense_haze
+      data: ohaze,ihaze

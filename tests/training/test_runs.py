@@ -188,12 +188,13 @@ def test_every_experiment_starts(command, quick, tmp_path, monkeypatch, name):
     monkeypatch.setattr("dehazelab.training.single.print_scores", lambda _: None)
     monkeypatch.setattr("dehazelab.training.losses.load_published", lambda *_: None)
     extra = ["++model.pretrained=false", "metrics=[psnr]"]
-    if name.endswith("_finetune"):
-        model = name.removesuffix("_finetune").replace("fastnet", "fastnet_small")
+    experiment = yaml.safe_load((CONF / "experiment" / f"{name}.yaml").read_text())
+    if "init" in experiment:
+        model = name.partition("_")[0].replace("fastnet", "fastnet_small")
         Weights(lively(model), model, configured(model)).save(tmp_path / "nyu")
         extra.append("init=nyu")
     command("train", *quick(f"experiment={name}", *extra))
-    sweep = yaml.safe_load((CONF / "experiment" / f"{name}.yaml").read_text()).get("hydra")
+    sweep = experiment.get("hydra")
     grid = sweep["sweeper"]["params"].values() if sweep else []
     assert len(started) == math.prod(values.count(",") + 1 for values in grid)
     assert all(config["steps"] == 4 for config in started)
