@@ -31,7 +31,7 @@ def dehaze_video(dehazer: Dehazer, source: Path, target: Path, strength: float =
     try:
         # FFmpeg would take the start of a relative name such as "12:30.mp4" for a protocol.
         with (
-            av.open(source.absolute(), metadata_errors="replace") as container,
+            av.open(source.absolute()) as container,
             atomic_path(target.absolute()) as partial,
         ):
             reader = VideoReader(container, source)

@@ -70,7 +70,7 @@ class VideoReader:
         for packet in self.container.demux():
             if packet.pts is not None and packet.time_base:
                 seconds = max(seconds, (packet.pts + (packet.duration or 0)) * packet.time_base)
-            if packet.stream.index == self.video.index:
+            if packet.stream is self.video:
                 # A transport stream is made to play on through lost packets. In any other
                 # container, a broken packet means a broken file.
                 if packet.is_corrupt and self.container.format.name != "mpegts":

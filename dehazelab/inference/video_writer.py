@@ -75,7 +75,7 @@ class VideoWriter:
         if reader.video.sample_aspect_ratio:
             video.codec_context.sample_aspect_ratio = reader.video.sample_aspect_ratio
         if matrix := first.side_data.get("DISPLAYMATRIX"):
-            video.set_display_matrix(np.frombuffer(matrix, np.int32).tolist())
+            video.set_display_matrix(np.frombuffer(bytes(matrix), np.int32).tolist())
         return video
 
     def _add_track(self, source: Stream) -> None:
@@ -104,6 +104,7 @@ class VideoWriter:
         while self._reader.other_packets:
             packet = self._reader.other_packets.popleft()
             source = packet.stream
+            assert source is not None
             if source.index in self._copied:
                 packet.stream = self._copied[source.index]
                 self._container.mux(packet)
