@@ -8,6 +8,7 @@ import re
 import secrets
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
 from hydra.core.override_parser.types import Quote, QuotedString
@@ -15,6 +16,7 @@ from hydra.core.utils import setup_globals
 from omegaconf import OmegaConf
 
 _PATH_KEYS = {"resume", "init", "weights", "name", "data.root", "data.path", "data.unpaired_path"}
+_PATH_FLAGS = ("--config-dir", "-cd", "--config-path", "-cp")
 _OUTPUT_KEYS = ("output_dir", "hydra.run.dir", "hydra.sweep.dir")
 
 
@@ -68,6 +70,7 @@ def prepare(typed: list[str], lists: tuple[str, ...] = ()) -> tuple[list[str], P
     folder, sweep = _output_folder(typed), bool({"-m", "--multirun"} & set(typed))
     arguments = [_quote_path(x, sweep, lists) for x in typed if key_of(x) not in _OUTPUT_KEYS]
     # Hydra's parser wants the overrides in one run.
-    overrides = [x for x in arguments if re.match(r"~[\w.]|[^-].*=", x)]
+    values = {x for flag, x in pairwise(arguments) if flag in _PATH_FLAGS}
+    overrides = [x for x in arguments if re.match(r"~[\w.]|[^-].*=", x) and x not in values]
     flags = [x for x in arguments if x not in overrides]
     return [f"output_dir={_quoted(str(folder))}", *overrides, *flags], folder

@@ -61,7 +61,7 @@ def desk(tmp_path, tiny_root, trained, monkeypatch):
     links = {"my_pairs": "own", "my_photos": "Internet-48", "holiday": "Internet-48", "data": "."}
     for name, target in links.items():
         (tmp_path / name).symlink_to(tiny_root / target)
-    shutil.copytree(next(tiny_root.glob("O-HAZE/*/hazy")), tmp_path / "results")
+    shutil.copytree(tiny_root / "own" / "hazy", tmp_path / "results")
     write_rgb(tmp_path / "photo.jpg", hazy_photo(60, 90))
     record(tmp_path / "drive.mp4")
     monkeypatch.chdir(tmp_path)
@@ -138,9 +138,10 @@ def test_every_link_between_pages_leads_somewhere():
 
 def test_the_model_in_the_guide_trains_and_loads(command, quick, tmp_path, monkeypatch):
     page = ROOT / "docs" / "architecture.md"
-    monkeypatch.setattr(registry, "_built_in", dict(registry.factories()))
-    monkeypatch.setattr(registry, "factories", lambda: registry._built_in)
+    models = registry.factories()
+    monkeypatch.setattr(registry, "_built_in", {})
     exec(blocks(page, "python")[0], {})
+    monkeypatch.setitem(models, "tiny", registry._built_in["tiny"])
     (tmp_path / "conf" / "model").mkdir(parents=True)
     (tmp_path / "conf" / "model" / "tiny.yaml").write_text(blocks(page, "yaml")[0])
     command("train", "--config-dir", "conf", *quick("model=tiny", "data=ohaze", "output_dir=run"))
@@ -178,4 +179,4 @@ def test_a_photo_is_dehazed_exported_and_scored_as_shown(command, tmp_path, caps
     exec(blocks(ROOT / "docs" / "export.md", "python")[0], {})
     assert decibels(read_rgb(tmp_path / "clear.png"), clear) > 48
     run("score clear.png --reference ours.png --metrics ssim")
-    assert "0.99" in capsys.readouterr().out
+    assert re.search(r"clear\.png\s+(0\.99|1\.00)", capsys.readouterr().out)

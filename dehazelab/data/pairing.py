@@ -22,6 +22,7 @@ CLEAR_WORDS = frozenset(
     {"gt", "gts", "groundtruth", "clear", "clean", "nohaze", "target", "targets"}
     | {"ref", "reference", "references", "label", "labels"}
 )
+_NO_HAZE = re.compile(r"(?<![a-z])((no|without)[\W_]*(haze|fog)|(haze|fog)[\W_]*free)(?![a-z])")
 _ROLE_WORDS = HAZY_WORDS | CLEAR_WORDS | {"dehazed", "out", "output", "pred", "result"}
 # I-HAZE and O-HAZE number their scenes alike, so these words are never mere decoration.
 _PLACES = frozenset({"indoor", "outdoor"})
@@ -59,7 +60,7 @@ def words(name: str) -> Words:
     """Split a name into lower-case words and numbers: "IMG_007GT" is ("img", "7", "gt")."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFC", name)).casefold()
     name = re.sub(r"ground[\W_]+truth", "groundtruth", name)
-    name = re.sub(r"(?<![a-z])(no|without)[\W_]*(haze|fog)|(haze|fog)[\W_]*free", "nohaze", name)
+    name = _NO_HAZE.sub("nohaze", name)
     found = re.findall(r"\d+\.\d+|\d+|[^\W\d_]+", name)
     return tuple(str(int(word)) if word.isdecimal() else word for word in found)
 

@@ -35,10 +35,10 @@ class VideoReader:
         videos = [
             v for v in container.streams.video if Disposition.attached_pic not in v.disposition
         ]
-        if not videos or videos[0].codec_context is None:
+        if not videos or videos[0].cctx is None:
             raise UserError(f"{path} holds no video that can be decoded.")
         self.video = videos[0]
-        self.video.thread_type = "AUTO"
+        self.video.cctx.thread_type = "AUTO"
         self.rate = self.video.guessed_rate or Fraction(25)
         self.time_base = self.video.time_base or 1 / self.rate
         self.other_packets: deque[av.Packet] = deque()

@@ -47,15 +47,15 @@ class VideoWriter:
                     self._container.mux(audio.encode(None))
 
     def write(self, frame: Frame) -> None:
-        video = self._video
+        encoder = self._video.cctx
         rgb = av.VideoFrame.from_numpy_buffer(frame.rgb, self._reader.rgb_format)
-        rgb.colorspace = video.colorspace  # the matrix by which it will be converted
+        rgb.colorspace = encoder.colorspace  # the matrix by which it will be converted
         yuv = self._reformatter.reformat(
-            rgb, video.width, video.height, video.pix_fmt, dst_color_range=video.color_range
+            rgb, encoder.width, encoder.height, encoder.pix_fmt, dst_color_range=encoder.color_range
         )
         yuv.pts, yuv.time_base = frame.pts, self._reader.time_base
         self._durations[frame.pts] = frame.duration
-        self._mux_video(video.encode(yuv))
+        self._mux_video(self._video.encode(yuv))
         self._mux_other_tracks()
 
     def _add_video(self) -> av.VideoStream:
@@ -63,17 +63,18 @@ class VideoWriter:
         codec, options = _VP9 if self._webm else _H264
         video = self._container.add_stream(codec, reader.rate, options, time_base=reader.time_base)
         assert isinstance(video, av.VideoStream)
-        video.width, video.height = first.width, first.height
+        encoder = video.cctx
+        encoder.width, encoder.height = first.width, first.height
         ten_bits = reader.deep and not self._webm  # PyAV's build of VP9 has only eight
-        video.pix_fmt = _chroma_format(first) + ("10le" if ten_bits else "")
-        video.thread_type = "AUTO"
+        encoder.pix_fmt = _chroma_format(first) + ("10le" if ten_bits else "")
+        encoder.thread_type = "AUTO"
         if first.format.is_rgb or first.format.has_palette or first.colorspace == _MATRIX_RGB:
-            video.colorspace, video.color_range = _MATRIX_BT709, ColorRange.MPEG
+            encoder.colorspace, encoder.color_range = _MATRIX_BT709, ColorRange.MPEG
         else:
-            video.colorspace, video.color_range = first.colorspace, first.color_range
-        video.color_primaries, video.color_trc = first.color_primaries, first.color_trc
+            encoder.colorspace, encoder.color_range = first.colorspace, first.color_range
+        encoder.color_primaries, encoder.color_trc = first.color_primaries, first.color_trc
         if reader.video.sample_aspect_ratio:
-            video.codec_context.sample_aspect_ratio = reader.video.sample_aspect_ratio
+            encoder.sample_aspect_ratio = reader.video.sample_aspect_ratio
         if matrix := first.side_data.get("DISPLAYMATRIX"):
             video.set_display_matrix(np.frombuffer(bytes(matrix), np.int32).tolist())
         return video
@@ -83,10 +84,10 @@ class VideoWriter:
         if _can_copy(source, self._container.format.name):
             track = self._container.add_stream_from_template(source)
             self._copied[source.index] = track
-        elif isinstance(source, av.AudioStream) and source.codec_context:
+        elif isinstance(source, av.AudioStream) and source.cctx:
             track = self._transcoded[source.index] = self._container.add_stream(
                 "libopus" if self._webm else "aac",
-                layout=f"{source.channels}c",  # the usual layout for this many channels
+                layout=f"{source.cctx.channels}c",  # the usual layout for this many channels
             )
         else:
             console.warn(f"Dropping a {source.type} track of {self._reader.path}: it does not fit.")

@@ -38,9 +38,8 @@ def factories() -> dict[str, Factory]:
 
 def with_defaults(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     """Weights that were stored before an argument existed have its default."""
-    bound = inspect.signature(factories()[name]).bind(**arguments)
-    bound.apply_defaults()
-    return bound.arguments
+    parameters = inspect.signature(choose(factories(), name, "model")).parameters.values()
+    return {p.name: p.default for p in parameters if p.default is not p.empty} | arguments
 
 
 def create_model(name: str, **arguments: Any) -> Network:

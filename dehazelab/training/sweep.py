@@ -12,6 +12,7 @@ from dehazelab.console import err, fail
 from dehazelab.errors import UserError
 from dehazelab.evaluation.record import recording, refuse_used
 from dehazelab.launch import plain
+from dehazelab.models.registry import with_defaults
 from dehazelab.runs import Run, Summary, folder_name
 from dehazelab.settings import parse
 from dehazelab.training.config import settle, without_circumstances
@@ -58,6 +59,11 @@ def run_job(
         gc.collect()
 
 
+def _settings(config: dict[str, Any]) -> dict[str, Any]:
+    model = with_defaults(config["model"]["name"], config["model"])
+    return without_circumstances(config | {"model": model})
+
+
 def _earlier_summary(run: Run, config: dict[str, Any]) -> Summary | None:
     """That of the same job in an earlier sweep into this folder."""
     if not run.config_file.exists():
@@ -65,7 +71,7 @@ def _earlier_summary(run: Run, config: dict[str, Any]) -> Summary | None:
         return None
     earlier = run.read_config()
     same_data = earlier["data"]["root"] == config["data"]["root"]
-    if same_data and without_circumstances(earlier) == without_circumstances(config):
+    if same_data and _settings(earlier) == _settings(config):
         return run.read_summary() if run.summary_file.exists() else None
     if run.checkpoint_file.exists() or run.weights_file.exists():
         raise UserError(f"{run.folder} holds a run with other settings. Choose another output_dir.")

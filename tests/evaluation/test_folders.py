@@ -84,7 +84,7 @@ def test_every_file_left_out_is_named_and_the_mean_says_so(score, capsys):
     Path("out/3.png").write_text("not an image")
     result = score("out", "gt")
     assert errors(result) == {"1.png": 7}
-    for problem, name in zip(result["problems"], ["9.png", "4.png", "10x8", "3.png"], strict=True):
+    for problem, name in zip(result["problems"], ["9.png", "4.png", "10×8", "3.png"], strict=True):
         assert name in problem
     score_folder(Path("out"), Path("gt"), None, as_json=False)
     assert "mean of 1 (4 left out)" in capsys.readouterr().out

@@ -14,13 +14,15 @@ def record(path, *, times=MILLISECONDS, size=(64, 48), codec="libx264", sound=No
     with av.open(path, "w") as container:
         rotation = settings.pop("rotation", 0)
         video = container.add_stream(codec, 25, time_base=Fraction(1, 1000), **settings)
-        video.width, video.height = size
+        video.cctx.width, video.cctx.height = size
         video.set_display_rotation(rotation)
         audio = sound and container.add_stream(sound, 48000, layout="mono")
         for time in times:
             frame = av.VideoFrame.from_ndarray(np.full((*size[::-1], 3), COLOUR, np.uint8))
-            frame.colorspace = video.colorspace
-            frame = frame.reformat(format=video.pix_fmt, dst_color_range=video.color_range)
+            frame.colorspace = video.cctx.colorspace
+            frame = frame.reformat(
+                format=video.cctx.pix_fmt, dst_color_range=video.cctx.color_range
+            )
             frame.pts, frame.time_base = time, Fraction(1, 1000)
             container.mux(video.encode(frame))
         container.mux(video.encode(None))

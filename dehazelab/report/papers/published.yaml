@@ -25,7 +25,8 @@
 - title: Trained on one set
   note: >-
     PSNR in dB. Each model trains on NYU under the FastNet paper's haze, and is then fine-tuned on each photographed set.
-    The paper's NYU figure is its best for Small FastNet, and its Dense-Haze figure is DualFastNet's, from random weights.
+    The paper's NYU figure is its best for Small FastNet, and its DualFastNet starts from random weights. Compare the runs' minutes:
+    short runs show which model learns faster, and not which is better at convergence.
   columns:
     - {title: NYU, set: nyu, metric: psnr, where: {data.name: nyu, haze: fastnet, data.haze.draws: 4}}
     - {title: O-HAZE, set: ohaze, metric: psnr, where: {data.name: ohaze}}
@@ -34,7 +35,8 @@
   where: {kind: train}
   rows:
     - {name: hazy input, paper: "13.85"}
-    - {name: Small FastNet, where: {model.name: fastnet_small}, paper: "26.74 22.07 18.56 16.37"}
+    - {name: Small FastNet, where: {model.name: fastnet_small}, paper: "26.74 22.07 18.56"}
+    - {name: DualFastNet, where: {model.name: dualfastnet}, paper: "– – – 16.37"}
     - {name: GainNet, where: {model.name: gainnet}}
 
 - title: TGL-Net, Table 3
@@ -65,6 +67,8 @@
         model.activation: elu
         model.resample: "true"
         schedule.alpha: 0.2
+        schedule.guide: fdcp
+        data.weights.nyu: 15988
         data.weights.ntire18: 0
       paper: "15.164 0.650 15.462 0.626"
     - name: TGL-Net-Mix
@@ -147,8 +151,8 @@
   columns:
     - {title: ms, set: ntire18, metric: latency}
   rows:
-    - {name: TGL-Net-Mix, where: *mix, paper: "890"}
-    - {name: TGL-ResFix, where: {<<: *mix, model.resample: "false"}, paper: "4150"}
+    - {name: TGL-Net, where: {model.resample: "true"}, paper: "890"}
+    - {name: TGL-ResFix, where: {model.resample: "false"}, paper: "4150"}
 
 - title: TGL-Net, the guide's weight
   note: >-
