@@ -19,8 +19,8 @@ def ablation(make_run, tmp_path):
     def write(activation, scores, steps=40, command=COMMAND):
         config = {
             "model": {"name": "tglnet", "activation": activation, "resample": True},
-            "schedule": {"alpha": 0.2},
-            "data": {"name": "mix", "weights": {"ntire18": 4860}, "crop": [24, 32]},
+            "schedule": {"alpha": 0.2, "guide": "fdcp"},
+            "data": {"name": "mix", "weights": {"nyu": 15988, "ntire18": 4860}, "crop": [24, 32]},
             "steps": steps,
             "batch_size": 2,
         }

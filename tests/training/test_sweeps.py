@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import wandb
@@ -149,3 +150,14 @@ def test_wandb_is_online_only_with_credentials(monkeypatch, tmp_path, key, mode)
         assert choose_mode(None) == mode
     finally:
         wandb.teardown()
+
+
+def test_a_job_that_was_stored_before_an_argument_existed_is_the_same_job(command, quick, capsys):
+    job = "data=ohaze", "output_dir=sweep"
+    command("train", "-m", *quick(*job))
+    (run,) = find_runs([Path("sweep")])
+    stored = run.read_config()
+    del stored["model"]["resample"]
+    run.write_config(stored)
+    command("train", "-m", *quick(*job))
+    assert "Skipping" in capsys.readouterr().err
