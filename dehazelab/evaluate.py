@@ -6,7 +6,8 @@ from functools import partial
 
 from omegaconf import DictConfig
 
-from dehazelab.launch import as_typed, plain, run_hydra, short_errors
+from dehazelab.formats import as_typed
+from dehazelab.launch import plain, run_hydra, short_errors
 from dehazelab.overrides import prepare
 
 

@@ -1,8 +1,9 @@
-"""JSON that every parser reads, and CSV that no spreadsheet runs."""
+"""JSON that every parser reads, CSV that no spreadsheet runs, and commands fit to paste."""
 
 import csv
 import io
 import json
+import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -39,3 +40,7 @@ def read_csv(path: Path) -> list[dict[str, str]]:
             {column: cell.removeprefix("'") for column, cell in row.items() if cell}
             for row in csv.DictReader(file)
         ]
+
+
+def as_typed(module: str, arguments: list[str]) -> str:
+    return shlex.join(["python", "-m", f"dehazelab.{module}", *arguments])

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -28,11 +27,6 @@ OmegaConf.register_new_resolver("one_minus", lambda share: 1 - share, replace=Tr
 def plain(config: DictConfig) -> dict[str, Any]:
     """Plain containers, which W&B can filter on and which load without pickle."""
     return cast(dict[str, Any], OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
-
-
-def as_typed(module: str, arguments: list[str]) -> str:
-    """The command line, fit to paste into a shell."""
-    return shlex.join(["python", "-m", f"dehazelab.{module}", *arguments])
 
 
 def _explain(error: Exception) -> str:

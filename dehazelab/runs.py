@@ -16,7 +16,6 @@ import json
 import math
 import os
 import re
-import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -27,7 +26,7 @@ import yaml
 from filelock import FileLock, Timeout
 
 from dehazelab.errors import UserError
-from dehazelab.formats import to_json
+from dehazelab.formats import as_typed, to_json
 from dehazelab.storage import write_text
 
 FORMAT_VERSION = 2
@@ -108,7 +107,7 @@ class Run:
 
     @property
     def resume_command(self) -> str:
-        return shlex.join(["python", "-m", "dehazelab.train", f"resume={self.folder}"])
+        return as_typed("train", [f"resume={self.folder}"])
 
     def sample_folder(self, test_set: str, image: str) -> Path:
         return self.folder / "samples" / folder_name(test_set) / folder_name(image)

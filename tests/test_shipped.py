@@ -34,7 +34,14 @@ def test_gainnet_gives_one_look_at_any_resolution():
 
 @pytest.mark.parametrize(
     ("model", "dataset", "least"),
-    [("gainnet", "ohaze", 22.1), ("gainnet", "ihaze", 19), ("gainnet", "reside", 26)],
+    [
+        ("gainnet", "ohaze", 22.1),
+        ("gainnet", "ihaze", 19),
+        pytest.param(
+            "gainnet", "ihaze", 20.5, marks=pytest.mark.xfail(reason="missed target", strict=True)
+        ),
+        ("gainnet", "reside", 26),
+    ],
 )
 def test_scores_on_scenes_that_were_not_trained_on(real_data, model, dataset, least):
     examples = catalog.examples(dataset, "test", real_data)

@@ -123,7 +123,8 @@ def write_datasets(root: Path) -> None:
     )
     write_pairs(root / "Dense-Haze", "hazy/{:02}_hazy.png", "GT/{:02}_GT.png", range(1, 56), 3000)
     write_pairs(root / "NH-HAZE", "{:02}_hazy.png", "{:02}_GT.png", range(1, 56), seed=4000)
-    write_pairs(root / "own", "hazy/IMG_{:03}.png", "clear/IMG_{:03}.png", range(1, 13), seed=8000)
+    # The clear files' bytes decide the split, and a BMP's do not depend on the encoder.
+    write_pairs(root / "own", "hazy/IMG_{:03}.png", "clear/IMG_{:03}.bmp", range(1, 13), seed=8000)
     for folder, seed in (("Internet-48", 9000), ("LIVE-500", 9100)):
         for number in range(1, 5):
             save(root / folder / f"{number}.jpg", haze(*scene(seed + number)))

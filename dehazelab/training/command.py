@@ -14,7 +14,8 @@ from hydra.core.override_parser.types import Override
 from hydra.types import RunMode
 from omegaconf import DictConfig, ListConfig
 
-from dehazelab.launch import CONF, as_typed, plain, run_hydra, short_errors
+from dehazelab.formats import as_typed
+from dehazelab.launch import CONF, plain, run_hydra, short_errors
 from dehazelab.models import ENTRY_POINT_GROUP
 from dehazelab.overrides import key_of, prepare
 from dehazelab.runs import Run

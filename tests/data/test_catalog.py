@@ -37,14 +37,13 @@ def origins(*arguments):
         ("dense_haze", [47, 3, 5]),
         ("nh_haze", [45, 5, 5]),
         ("reside", [20, 4, 4]),
-        ("folder", 12),  # split by a hash of the files, whose bytes depend on the encoder
+        ("folder", [9, 1, 2]),
         ("sample", [20, 4, 8]),
     ],
 )
 def test_splits_are_readable_and_share_no_scene(root, dataset, counts):
     splits = [examples(dataset, split, root, root / "own") for split in SPLITS]
-    sizes = [len({example.name for example in split}) for split in splits]
-    assert counts in (sizes, sum(sizes))
+    assert [len({example.name for example in split}) for split in splits] == counts
     for first, second in combinations(splits, 2):
         assert {e.origin for e in first}.isdisjoint(e.origin for e in second)
     for example in (split[0] for split in splits):
