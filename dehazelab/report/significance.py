@@ -83,17 +83,14 @@ def _lead(board: Board, leader: Row, rival: Row, metric: str, pairs: int) -> Lea
 
 
 def _verdict(board: Board, leader: Row, leads: list[Lead], metric: str) -> str:
-    images = board.facts.get("images", 0)
+    images, scenes = board.facts.get("images", 0), len(set(board.scenes.values()))
+    evidence = f"{images} images" + (f" of {scenes} scenes" if 0 < scenes < images else "")
     opening = f"{leader.label} has the best {measures.title(metric)}"
     doubts: dict[Outcome, str] = {
-        "cannot tell": f"{images} images cannot tell it from {{}}",
+        "cannot tell": f"{evidence} cannot tell it from {{}}",
         "within seed spread": "its lead over {} is smaller than the spread between seeds",
         "no interval": "its lead over {} cannot be tested, for want of "
-        + (
-            "a second scene"
-            if len(set(board.scenes.values())) < 2
-            else "a finite score for every image"
-        ),
+        + ("a second scene" if scenes < 2 else "a finite score for every image"),
     }
     clauses = [
         doubt.format(_some(rivals))
