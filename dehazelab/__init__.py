@@ -1,6 +1,7 @@
 """Single-image dehazing: ``dehaze(image)`` for the shipped model, ``load(name)`` for any other."""
 
 import os
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __all__ = ["dehaze", "load"]
@@ -25,6 +26,4 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that ``--help`` and a mistyped option answer at once."""
     if name not in __all__:
         raise AttributeError(f"module 'dehazelab' has no attribute {name!r}")
-    from dehazelab.inference import loading
-
-    return getattr(loading, name)
+    return getattr(import_module("dehazelab.inference.loading"), name)

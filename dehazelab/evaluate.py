@@ -6,13 +6,14 @@ from functools import partial
 
 from omegaconf import DictConfig
 
-from dehazelab.formats import as_typed
-from dehazelab.launch import plain, run_hydra, short_errors
-from dehazelab.overrides import prepare
+from dehazelab.cli.launch import run_hydra, short_errors
+from dehazelab.cli.overrides import prepare
+from dehazelab.io.config import plain
+from dehazelab.io.formats import as_typed
 
 
 def _task(command: str, config: DictConfig) -> None:
-    from dehazelab.evaluation.job import evaluate  # torch loads only once the arguments parse
+    from dehazelab.evaluation.evaluate import evaluate  # torch loads only once the arguments parse
 
     evaluate(plain(config), command)
 

@@ -22,10 +22,12 @@ class Prediction:
     """N×3×1×1, or a map."""
     coarse: Tensor | None = None
     """The scattering model's solution, before a refiner."""
+    scales: tuple[Tensor, ...] = ()
+    """Smaller versions of the image, from a network that predicts at several scales."""
 
 
 class Network(nn.Module):
-    """Maps N×3×H×W in [0, 1], at any size, to a ``Prediction``."""
+    """Maps N×3×H×W images in [0, 1], of any size, to a ``Prediction``."""
 
     multiple: int = 1
     """Tiles start at multiples of this, so that they meet the network's grid."""
@@ -45,7 +47,7 @@ class Network(nn.Module):
         """Start from published weights, where the network has any."""
 
 
-class Veil(NamedTuple):
+class HazeEstimate(NamedTuple):
     """Haze as a transmission (N×1×h×w) and one airlight (N×3×1×1).
 
     A transmission that is c times smaller than the image has a c×c×k×k ``stencil``: for each
@@ -91,7 +93,7 @@ class AffineNetwork(Network):
     runs_whole: bool = True
     """Whether the shared pass takes its estimate, in so little memory that it is never tiled."""
 
-    def estimate(self, reduced: Tensor) -> Veil | Gains:
+    def estimate(self, reduced: Tensor) -> HazeEstimate | Gains:
         raise NotImplementedError
 
     def forward(self, hazy: Tensor) -> Prediction:

@@ -2,7 +2,7 @@
 
 import sys
 
-from dehazelab.training.command import run_command
+from dehazelab.cli.train import run_command
 
 
 def main() -> None:

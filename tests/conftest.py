@@ -10,7 +10,7 @@ from hypothesis import settings
 from tiny_data import write_datasets
 
 import dehazelab  # noqa: F401  (turns telemetry off before any test imports a library)
-from dehazelab.runs import Run
+from dehazelab.runs.folder import Run
 
 settings.register_profile("quick", max_examples=20, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")

@@ -6,7 +6,7 @@ import torch
 from omegaconf import OmegaConf
 from skimage import data
 
-from dehazelab.launch import CONF
+from dehazelab.io.config import CONF
 from dehazelab.models.registry import create_model, factories
 
 MODELS = list(factories())

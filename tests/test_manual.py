@@ -18,12 +18,12 @@ from typer.main import get_command
 
 import dehazelab
 from dehazelab import train
-from dehazelab.cli import app
+from dehazelab.cli.app import app
 from dehazelab.images import read_rgb, write_rgb
 from dehazelab.models import registry
 from dehazelab.report.papers.page import render
 from dehazelab.report.results import read_results
-from dehazelab.runs import find_runs
+from dehazelab.runs.folder import find_runs
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -85,7 +85,7 @@ def test_every_command_runs(command, desk, capsys, line):
     if arguments[0] == "benchmark":
         arguments += ["--size", "64x64", "--batch", "1", "--seconds", "0", "--engine", "torch"]
     with pytest.raises(SystemExit) as end:
-        command("cli", *arguments)
+        command("cli.app", *arguments)
     assert not end.value.code
     if "-o" in arguments:
         assert (desk / arguments[arguments.index("-o") + 1]).stat().st_size
@@ -165,7 +165,7 @@ def test_the_same_model_joins_a_sweep_from_a_package_of_ones_own(quick, tmp_path
 def test_a_photo_is_dehazed_exported_and_scored_as_shown(command, tmp_path, capsys):
     def run(line):
         with pytest.raises(SystemExit) as end:
-            command("cli", *line.split())
+            command("cli.app", *line.split())
         assert not end.value.code
 
     write_rgb(tmp_path / "photo.jpg", hazy_photo(400, 600))

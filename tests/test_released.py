@@ -11,8 +11,8 @@ from PIL import Image
 from safetensors.torch import load_file
 
 import dehazelab
-from dehazelab.formats import read_csv
-from dehazelab.runs import FORMAT_VERSION, Run
+from dehazelab.io.formats import read_csv
+from dehazelab.runs.folder import FORMAT_VERSION, Run
 
 
 @pytest.fixture(params=sorted(Path(__file__).with_name("released").iterdir()), ids=lambda p: p.name)
@@ -26,7 +26,7 @@ def test_a_finished_run_dehazes_and_is_ranked_with_its_scores(command, stored, t
     finished, _ = stored
     assert dehazelab.load(finished.folder, engine="torch")(hazy_photo(9, 7)).shape == (9, 7, 3)
     with pytest.raises(SystemExit, match="0"):
-        command("cli", "compare", finished.folder, "-o", "table.csv")
+        command("cli.app", "compare", finished.folder, "-o", "table.csv")
     row = next(row for row in read_csv(tmp_path / "table.csv") if row["model"] == "tglnet")
     scores = [float(image["psnr"]) for image in read_csv(finished.scores_file)]
     assert float(row["psnr"]) == pytest.approx(sum(scores) / len(scores))

@@ -7,7 +7,7 @@ from networks import decibels, hazy_photo
 from skimage import data
 
 import dehazelab
-from dehazelab.data import catalog
+from dehazelab.datasets import catalog
 from dehazelab.evaluation.scoring import Scorer, mean_scores
 from dehazelab.inference.sources import SHIPPED, load_weights
 

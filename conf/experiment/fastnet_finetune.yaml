@@ -7,7 +7,6 @@ init: ???
 data:
   sides: [460, 600, 1200, 2400]
 hydra:
-  mode: MULTIRUN
   sweeper:
     params:
       data: ohaze,ihaze

@@ -4,7 +4,6 @@ defaults:
   - fastnet_paper
 
 hydra:
-  mode: MULTIRUN
   sweeper:
     params:
       schedule: l1,l1_mse,l1_ssim,mse,mse_l1,mse_ssim,mse_content

@@ -4,7 +4,6 @@ defaults:
   - fastnet_paper
 
 hydra:
-  mode: MULTIRUN
   sweeper:
     params:
       model: fastnet_small,fastnet_big,aodnet

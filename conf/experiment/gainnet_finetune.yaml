@@ -13,7 +13,6 @@ optimizer:
 data:
   sides: [460, 600]
 hydra:
-  mode: MULTIRUN
   sweeper:
     params:
       data: ohaze,ihaze

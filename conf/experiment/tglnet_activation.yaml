@@ -4,7 +4,6 @@ defaults:
   - tglnet_paper
 
 hydra:
-  mode: MULTIRUN
   sweeper:
     params:
       model.activation: elu,relu

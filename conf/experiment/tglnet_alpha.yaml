@@ -4,7 +4,6 @@ defaults:
   - tglnet_paper
 
 hydra:
-  mode: MULTIRUN
   sweeper:
     params:
       schedule.alpha: 0,0.1,0.2,0.3,0.4,0.5

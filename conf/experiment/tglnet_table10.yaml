@@ -7,7 +7,6 @@ metrics: [variance, average_gradient, fade]  # the paper's AG and IE are the fir
 data:
   tests: [NTIRE18-20, Internet-48, NTIRE19-10]
 hydra:
-  mode: MULTIRUN
   sweeper:
     params:
       schedule.alpha: 0.2,0

@@ -6,7 +6,6 @@ defaults:
 data:
   tests: [NTIRE18Val-10, NTIRE18Train-60, ntire18]
 hydra:
-  mode: MULTIRUN
   sweeper:
     params:
       model: tglnet,aodnet,dehazenet

@@ -7,7 +7,6 @@ metrics: [variance, average_gradient, fade]  # the paper's AG and IE are the fir
 data:
   tests: [Internet-48]
 hydra:
-  mode: MULTIRUN
   sweeper:
     params:
       model: tglnet,aodnet,dehazenet

@@ -53,7 +53,7 @@ def _torch(row: Contender) -> Work:
     import torch
 
     from dehazelab.benchmark.as_published import graphs
-    from dehazelab.inference.eager import ImageOnly
+    from dehazelab.inference.engines.eager import ImageOnly
     from dehazelab.inference.sources import load_weights
 
     module = (

@@ -18,13 +18,13 @@ from torch.utils.flop_counter import FlopCounterMode
 from dehazelab.benchmark.as_published import graphs
 from dehazelab.benchmark.contenders import ENGINES, Contender, measure
 from dehazelab.benchmark.table import print_rows
-from dehazelab.console import progress, warn
 from dehazelab.errors import UserError, choose
-from dehazelab.inference.compiled import core
-from dehazelab.inference.conversion import to_openvino
-from dehazelab.inference.eager import ImageOnly, choose_device
+from dehazelab.inference.engines.compiled import core
+from dehazelab.inference.engines.conversion import to_openvino
+from dehazelab.inference.engines.eager import ImageOnly, choose_device
 from dehazelab.inference.loading import load
 from dehazelab.inference.sources import SHIPPED, load_weights
+from dehazelab.io.console import progress, warn
 from dehazelab.models.registry import create_model, factories
 from dehazelab.models.weights import Weights
 from dehazelab.network import Network, count_parameters

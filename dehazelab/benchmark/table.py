@@ -4,9 +4,9 @@ from typing import Any
 
 import torch
 
-from dehazelab.console import print_table
-from dehazelab.evaluation.provenance import hardware
-from dehazelab.formats import to_json
+from dehazelab.io.console import print_table
+from dehazelab.io.formats import to_json
+from dehazelab.runs.provenance import hardware
 
 
 def _cell(value: Any) -> str:

@@ -16,14 +16,14 @@ from hydra import compose, initialize_config_dir
 
 from dehazelab.benchmark.as_published import graphs
 from dehazelab.benchmark.table import print_rows
-from dehazelab.data.cache import Prepared, Pyramid
-from dehazelab.data.samples import Collate, TrainingBatches
+from dehazelab.cli.train import offer_added_models
+from dehazelab.datamodules.batches import Collate, TrainingBatches
+from dehazelab.datamodules.cache import Prepared, Pyramid
 from dehazelab.errors import choose
-from dehazelab.launch import CONF, plain
+from dehazelab.io.config import CONF, plain
 from dehazelab.models.registry import factories
-from dehazelab.runs import Run
+from dehazelab.runs.folder import Run
 from dehazelab.training.checkpoint import Progress
-from dehazelab.training.command import offer_added_models
 from dehazelab.training.config import settle
 from dehazelab.training.plan import Plan
 
@@ -33,7 +33,7 @@ _WARM_UP_STEPS, _LEAST_STEPS = 2, 10
 def _plan(model: str, device: str, *overrides: str) -> Plan:
     fixed = [f"model={model}", "data=mix", "data.val_images=1", "++model.pretrained=false"]
     offer_added_models()
-    with initialize_config_dir(str(CONF), version_base="1.3"):
+    with initialize_config_dir(str(CONF)):
         config = settle(
             plain(compose("config", [*fixed, f"trainer.accelerator={device}", *overrides]))
         )

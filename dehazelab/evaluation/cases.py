@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dehazelab.data.catalog import TestSet
-from dehazelab.data.synthesis import Haze, fixed_rng
-from dehazelab.tensors import to_array, to_planes, to_unit
+from dehazelab.datamodules.synthesis import Haze, fixed_rng
+from dehazelab.datasets.catalog import TestSet
+from dehazelab.images.tensors import to_array, to_planes, to_unit
 
 
 @dataclass

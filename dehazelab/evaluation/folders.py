@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from dehazelab import console
-from dehazelab.data.pairing import CLEAR_WORDS, HAZY_WORDS, Pairing, pair, words
+from dehazelab.datasets.pairing import CLEAR_WORDS, HAZY_WORDS, Pairing, pair, words
 from dehazelab.errors import UserError
 from dehazelab.evaluation.scoring import (
     PROTOCOL,
@@ -17,9 +16,10 @@ from dehazelab.evaluation.scoring import (
     format_score,
     mean_scores,
 )
-from dehazelab.formats import to_json
 from dehazelab.images import find_images, read_rgb
 from dehazelab.images.sizes import require_same_size
+from dehazelab.io import console
+from dehazelab.io.formats import to_json
 
 _WORKERS = 2  # one decodes while the other scores, and each holds one pair in memory
 

@@ -48,7 +48,7 @@ def list_files(folder: Path, recursive: bool = False) -> list[Path]:
     return list(_walk(folder, recursive, {folder.resolve()}))
 
 
-def evenly_spaced(items: Sequence[T], count: int) -> list[T]:
+def evenly_spaced[T](items: Sequence[T], count: int) -> list[T]:
     indices = np.linspace(0, len(items) - 1, min(count, len(items)))
     return [items[round(index)] for index in indices]
 

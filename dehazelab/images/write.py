@@ -21,7 +21,7 @@ from dehazelab.images.picture import (
     to_rgb,
     to_uint8,
 )
-from dehazelab.storage import atomic_path
+from dehazelab.io.atomic import atomic_path
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "JPEG": {"quality": 95},

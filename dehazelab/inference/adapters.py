@@ -79,7 +79,7 @@ def _apply_to_pillow(effect: Effect, image: Image.Image) -> Image.Image:
     return clear
 
 
-def _apply_to_tensor(effect: Effect | None, images: "Tensor") -> "Tensor":
+def _apply_to_tensor(effect: Effect | None, images: Tensor) -> Tensor:
     import torch
 
     if images.ndim not in (3, 4) or images.numel() == 0 or images.shape[-3] > 4:

@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from dehazelab.console import out
 from dehazelab.errors import UserError, choose
 from dehazelab.images import find_images, read_rgb
 from dehazelab.images.folders import evenly_spaced
-from dehazelab.inference.eager import ImageOnly
+from dehazelab.images.tensors import to_batch
+from dehazelab.inference.engines.eager import ImageOnly
 from dehazelab.inference.sources import load_weights
+from dehazelab.io.atomic import atomic_path, refuse_overwrite
+from dehazelab.io.console import out
 from dehazelab.network import count_parameters
-from dehazelab.storage import atomic_path, refuse_overwrite
-from dehazelab.tensors import to_batch
 
 LEAST_AGREEMENT = {"fp32": 60.0, "fp16": 40.0, "int8": 25.0}
 """PSNR against the torch module, in dB, below which the export is taken for broken."""

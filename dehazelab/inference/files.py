@@ -7,11 +7,11 @@ from pathlib import Path
 
 import cv2
 
-from dehazelab import console
 from dehazelab.errors import UserError
 from dehazelab.images import read_picture, write_picture
 from dehazelab.inference.dehazer import Dehazer, check_strength
-from dehazelab.inference.jobs import Job, Plan
+from dehazelab.inference.targets import Job, Targets
+from dehazelab.io import console
 
 _IMAGES_IN_FLIGHT = 3  # one being decoded, one dehazed and one encoded
 
@@ -21,14 +21,16 @@ def dehaze_paths(
 ) -> int:
     """Dehaze files and folders into ``output``. Name each file that fails, and count them."""
     check_strength(strength)
-    plan = Plan(inputs, output)
+    plan = Targets(inputs, output)
     one_at_a_time = threading.Lock()  # the model uses every core, and most of the memory
 
     def attempt(job: Job) -> bool:
         try:
             plan.check_target(job.target, overwrite)
             if job.is_video:
-                from dehazelab.inference.video import dehaze_video  # photos do not wait for PyAV
+                from dehazelab.inference.video.transcode import (
+                    dehaze_video,  # photos do not wait for PyAV
+                )
 
                 dehaze_video(dehazer, job.source, job.target, strength)
             else:

@@ -22,13 +22,13 @@ def load(
     choose(dict.fromkeys(ENGINES), engine, "engine")
     # Each branch imports one engine: both together would double the start-up time.
     if engine == "torch" or device != "cpu" or model in PRIORS:
-        from dehazelab.inference.eager import choose_device, eager_pipeline
+        from dehazelab.inference.engines.eager import choose_device, eager_pipeline
 
         pipeline = eager_pipeline(load_weights(model).network, choose_device(device))
     else:
         file = weights_file(model)
-        from dehazelab.inference.compiled import compiled_pipeline
-        from dehazelab.inference.graph_cache import cached_graph
+        from dehazelab.inference.engines.compiled import compiled_pipeline
+        from dehazelab.inference.engines.graph_cache import cached_graph
 
         pipeline = compiled_pipeline(*cached_graph(file))
     return Dehazer(pipeline, str(model))

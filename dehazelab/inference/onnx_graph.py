@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from dehazelab.errors import UserError
-from dehazelab.inference.eager import ImageOnly
+from dehazelab.inference.engines.eager import ImageOnly
 from dehazelab.network import Network
 
 try:

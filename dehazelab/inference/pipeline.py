@@ -39,7 +39,7 @@ class AffinePipeline:
         return self.describe(rgb)
 
     def apply(self, rgb: np.ndarray, estimate: Maps, strength: float) -> np.ndarray:
-        from dehazelab.inference.passes import apply_estimate  # numba is slow to import
+        from dehazelab.inference.engines.passes import apply_estimate  # numba is slow to import
 
         return apply_estimate(rgb, estimate, strength)
 

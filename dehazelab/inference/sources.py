@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from dehazelab.errors import UserError
 from dehazelab.priors import PRIORS, create_prior
-from dehazelab.runs import Run
+from dehazelab.runs.folder import Run
 
 if TYPE_CHECKING:
+    from dehazelab.models.custom import ModelClass
     from dehazelab.models.weights import Weights
 
 SHIPPED = {file.stem: file for file in Path(__file__).parents[1].glob("shipped/*.safetensors")}
@@ -32,9 +33,9 @@ def weights_file(name: str | Path) -> Path:
     raise UserError(f"{path} has no {run.weights_file.name}. Name the folder of one trained run.")
 
 
-def load_weights(name: str | Path) -> "Weights":
+def load_weights(name: str | Path, model_class: ModelClass | None = None) -> Weights:
     from dehazelab.models.weights import Weights  # imports torch, which a warm start never does
 
     if isinstance(name, str) and name in PRIORS:
         return Weights(create_prior(name), name)
-    return Weights.load(weights_file(name))
+    return Weights.load(weights_file(name), model_class)

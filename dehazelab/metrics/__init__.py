@@ -37,7 +37,7 @@ METRICS = {
 }
 
 
-def create(name: str, root: Path | None = None) -> "ImageMetric":
+def create(name: str, root: Path | None = None) -> ImageMetric:
     """The metric of that name. Model files are looked for under the data root, ``root``."""
     metric = __getattr__(choose(METRICS, name, "metric").class_name)
     return metric(root) if metric.needs_model else metric()

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torchmetrics import Metric
 
+from dehazelab.images.tensors import to_bytes
 from dehazelab.metrics import METRICS
-from dehazelab.tensors import to_bytes
 
 
 class ImageMetric(Metric):

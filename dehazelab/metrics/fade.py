@@ -45,7 +45,9 @@ class FADE(ImageMetric):
 
     def __init__(self, root: Path | None = None, **options: Any) -> None:
         super().__init__(**options)
-        self.fog_free, self.foggy = map(Gaussian.read, FILES.find(root), ("fogfree", "foggy"))
+        self.fog_free, self.foggy = map(
+            Gaussian.read, FILES.find(root), ("fogfree", "foggy"), strict=False
+        )
 
     def measure(self, image: np.ndarray) -> float:
         patches = features(image)

@@ -10,9 +10,9 @@ from zipfile import BadZipFile
 
 import pooch
 
-from dehazelab import console
 from dehazelab.errors import UserError
-from dehazelab.storage import cache_folder, data_root
+from dehazelab.io import console
+from dehazelab.io.locations import cache_folder, data_root
 
 FOLDER = "metric-models"
 
@@ -33,6 +33,7 @@ class ModelFiles:
         if self.url.endswith(".rar"):  # which Python cannot unpack
             raise UserError(f"{self.metric} needs model files. {self.terms}\n{remedy}")
         cache = cache_folder(f"{FOLDER}/{self.metric}")
+        cache.mkdir(parents=True, exist_ok=True)
         try:
             return self._below(cache) or self._download(cache)
         except (OSError, ValueError, BadZipFile) as error:

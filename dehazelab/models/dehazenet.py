@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from dehazelab.models.registry import register
-from dehazelab.network import Network, Prediction, Veil, pad_to_multiple
+from dehazelab.network import HazeEstimate, Network, Prediction, pad_to_multiple
 from dehazelab.priors.filters import COARSEST_GRID, brightest_colours, grey, guided_filter
 
 
@@ -37,5 +37,5 @@ class DehazeNet(Network):
         airlight = brightest_colours(hazy, -transmission, 100)[..., None]
         # A traced guided filter needs whole cells of its coarser grid.
         guide, plane = (pad_to_multiple(x, COARSEST_GRID) for x in (grey(hazy), transmission))
-        refined = Veil(guided_filter(guide, plane, 50), airlight)
+        refined = HazeEstimate(guided_filter(guide, plane, 50), airlight)
         return Prediction(refined.apply(hazy).image, transmission)

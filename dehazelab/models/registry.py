@@ -1,4 +1,4 @@
-"""Networks by name: those in this folder, and those that installed packages add."""
+"""Networks by name: those in this folder, those that installed packages add, and a user's own."""
 
 import importlib
 import inspect
@@ -7,20 +7,26 @@ from collections.abc import Callable
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from dehazelab.errors import UserError, choose
+from torch import nn
+
+from dehazelab.errors import UserError, choose, flag, require, suggest
 from dehazelab.models import ENTRY_POINT_GROUP
+from dehazelab.models.custom import CUSTOM, CustomNetwork, import_target
 from dehazelab.network import Network
-from dehazelab.settings import flag
 
-Factory = Callable[..., Network]
-F = TypeVar("F", bound=Factory)
+type Factory = Callable[..., nn.Module]
+
+ADAPTER_KEYS = tuple(inspect.signature(CustomNetwork).parameters)[1:]
+"""The arguments that go to ``CustomNetwork``, and not to the class that it wraps."""
 
 _built_in: dict[str, Factory] = {}
 
 
-def register(name: str) -> Callable[[F], F]:
+def register[F: Factory](name: str) -> Callable[[F], F]:
+    """A decorator that makes a class or a factory the model ``name``."""
+
     def add(factory: F) -> F:
         _built_in[name] = factory
         return factory
@@ -29,28 +35,66 @@ def register(name: str) -> Callable[[F], F]:
 
 
 @cache
-def factories() -> dict[str, Factory]:
+def _installed() -> dict[str, Factory]:
     for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
         importlib.import_module(f"{__package__}.{module.name}")
-    added = {entry.name: entry.load() for entry in entry_points(group=ENTRY_POINT_GROUP)}
-    return dict(sorted({**added, **_built_in}.items()))
+    return {entry.name: entry.load() for entry in entry_points(group=ENTRY_POINT_GROUP)}
+
+
+def factories() -> dict[str, Factory]:
+    return dict(sorted((_installed() | _built_in).items()))
 
 
 def with_defaults(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     """Weights that were stored before an argument existed have its default."""
+    if name == CUSTOM:
+        return arguments
     parameters = inspect.signature(choose(factories(), name, "model")).parameters.values()
     return {p.name: p.default for p in parameters if p.default is not p.empty} | arguments
 
 
 def create_model(name: str, **arguments: Any) -> Network:
-    """A network with random weights. Nothing is downloaded."""
-    factory = choose(factories(), name, "model")
+    """Build a network with random weights. Nothing is downloaded.
+
+    Args:
+        name: A model such as ``"gainnet"`` or ``"tglnet"``, or ``"custom"`` for any class.
+        **arguments: Those of its constructor. ``"custom"`` also takes ``target``, which is the
+            class or its dotted path, and the options of ``CustomNetwork``.
+
+    Returns:
+        A module that maps N×3×H×W images in [0, 1] to a ``Prediction``.
+    """
+    if name == CUSTOM:
+        target = arguments.pop("target", None)
+        require(bool(target), "Name your network's class: model.target=my_net.MyNet")
+        factory = import_target(target) if isinstance(target, str) else target
+    else:
+        factory = choose(factories(), name, "model")
+    is_adapted = name == CUSTOM or not _makes_network(factory)
+    options = {key: arguments.pop(key) for key in ADAPTER_KEYS if is_adapted and key in arguments}
+    module = _construct(factory, arguments)
+    return module if isinstance(module, Network) else CustomNetwork(module, **options)
+
+
+def _makes_network(factory: Factory) -> bool:
+    made = getattr(factory, "func", factory)  # that of a functools.partial
+    return isinstance(made, type) and issubclass(made, Network)
+
+
+def _construct(factory: Factory, arguments: dict[str, Any]) -> nn.Module:
+    require(callable(factory), "model.target names a module. Add its class: my_net.MyNet")
     signature = inspect.signature(factory)
-    for key, parameter in signature.parameters.items():
-        if isinstance(parameter.default, bool) and key in arguments:
-            flag(arguments[key], f"model.{key}")
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in signature.parameters.values())
+    for key, value in arguments.items():
+        if key not in signature.parameters:
+            near = suggest(f"model.{key}", (f"model.{name}" for name in signature.parameters))
+            require(takes_any, f"The model takes no argument model.{key}.{near}")
+        elif isinstance(signature.parameters[key].default, bool):
+            flag(value, f"model.{key}")
     try:
-        signature.bind(**arguments)
         return factory(**arguments)
     except TypeError as error:
-        raise UserError(f"Model '{name}' with {arguments}: {str(error).splitlines()[0]}.") from None
+        raise UserError(
+            f"The model cannot be built from {arguments}: {str(error).splitlines()[0]}. "
+            "+model.KEY=VALUE adds an argument."
+        ) from error

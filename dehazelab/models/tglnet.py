@@ -7,11 +7,11 @@ from torch.nn import functional as F
 from dehazelab.errors import choose
 from dehazelab.models.reducers import ConvPool
 from dehazelab.models.registry import register
-from dehazelab.network import AffineNetwork, Veil
+from dehazelab.network import AffineNetwork, HazeEstimate
 
 
 class Upsampler(nn.Module):
-    """Bilinear enlargement by ``cell``, then a learned 5×5 filter, as a ``Veil``'s stencil.
+    """Bilinear enlargement by ``cell``, then a learned 5×5 filter, as a ``HazeEstimate``'s stencil.
 
     Both are linear, so they fold into one small convolution with an output for each pixel of a
     cell. Edges repeat: zero padding would draw a dark frame round every photograph.
@@ -63,7 +63,7 @@ class TGLNet(AffineNetwork):
             first[2] = -0.5
             first[2, :, 1, 1] = 4
 
-    def estimate(self, reduced: Tensor) -> Veil:
+    def estimate(self, reduced: Tensor) -> HazeEstimate:
         z1 = self.conv1(reduced)
         z2 = self.conv2(self.act(z1))
         z3 = self.conv3(self.act(z2))
@@ -72,4 +72,4 @@ class TGLNet(AffineNetwork):
         d3 = self.act(self.deconv3(d2 + z1))
         transmission = torch.sigmoid(self.combine(d3))
         # The paper takes the image for white-balanced, so that A = 1.
-        return Veil(transmission, torch.ones_like(reduced[:, :, :1, :1]), self.upsample())
+        return HazeEstimate(transmission, torch.ones_like(reduced[:, :, :1, :1]), self.upsample())

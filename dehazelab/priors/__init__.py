@@ -12,5 +12,5 @@ PRIORS = {"dcp": "DCP", "fdcp": "FDCP", "cap": "CAP", "constant": "Constant"}
 """Module to class, so that the names can be listed without importing torch."""
 
 
-def create_prior(name: str, shrink: int = 1, white: bool = False) -> "Prior":
+def create_prior(name: str, shrink: int = 1, white: bool = False) -> Prior:
     return resolve_name(f"{__name__}.{name}:{choose(PRIORS, name, 'prior')}")(shrink, white)

@@ -8,7 +8,7 @@ import math
 from torch import Tensor
 
 from dehazelab.haze import transmission_through
-from dehazelab.network import Veil
+from dehazelab.network import HazeEstimate
 from dehazelab.priors.filters import brightest_colours, erode, guided_filter
 from dehazelab.priors.prior import Prior
 
@@ -23,9 +23,9 @@ def attenuation_depth(hazy: Tensor) -> Tensor:
 class CAP(Prior):
     floor = 0.05
 
-    def read_haze(self, hazy: Tensor) -> Veil:
+    def read_haze(self, hazy: Tensor) -> HazeEstimate:
         depth = attenuation_depth(hazy)
         count = min(20, math.ceil(depth[0].numel() / 1000))
         colours = brightest_colours(hazy, erode(depth, self.window(15)), 1000, count)
         transmission = transmission_through(guided_filter(hazy, depth, self.radius(15)), beta=1)
-        return Veil(transmission, colours.amax(2)[..., None, None])
+        return HazeEstimate(transmission, colours.amax(2)[..., None, None])

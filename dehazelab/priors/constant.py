@@ -6,12 +6,12 @@ The checkpoint released with the TGL-Net paper computes just this.
 import torch
 from torch import Tensor
 
-from dehazelab.network import Veil
+from dehazelab.network import HazeEstimate
 from dehazelab.priors.prior import Prior
 
 
 class Constant(Prior):
     context = 0
 
-    def read_haze(self, hazy: Tensor) -> Veil:
-        return Veil(torch.full_like(hazy[:, :1], 0.7), hazy.new_ones(len(hazy), 3, 1, 1))
+    def read_haze(self, hazy: Tensor) -> HazeEstimate:
+        return HazeEstimate(torch.full_like(hazy[:, :1], 0.7), hazy.new_ones(len(hazy), 3, 1, 1))

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from dehazelab.network import Veil
+from dehazelab.network import HazeEstimate
 from dehazelab.priors.filters import brightest_colours, erode, grey, guided_filter
 from dehazelab.priors.prior import Prior
 
@@ -37,7 +37,7 @@ class DCP(Prior):
             else find_airlight(hazy, self.window(15))
         )
 
-    def read_haze(self, hazy: Tensor) -> Veil:
+    def read_haze(self, hazy: Tensor) -> HazeEstimate:
         airlight = self.airlight(hazy)
         coarse = self.transmission(erode(relative_darkness(hazy, airlight), self.window(15)))
-        return Veil(guided_filter(grey(hazy), coarse, self.radius(60)), airlight)
+        return HazeEstimate(guided_filter(grey(hazy), coarse, self.radius(60)), airlight)

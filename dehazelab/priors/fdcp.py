@@ -8,7 +8,7 @@ import torch
 from kornia.filters import box_blur, sobel
 from torch import Tensor
 
-from dehazelab.network import Veil
+from dehazelab.network import HazeEstimate
 from dehazelab.priors.dcp import DCP, relative_darkness
 from dehazelab.priors.filters import erode, grey
 
@@ -21,18 +21,18 @@ TOLERANCE = 0.2
 class FDCP(DCP):
     omega = 0.7  # the best of 0.6, 0.7, 0.8 and DCP's 0.95 on NTIRE 2018's validation pairs
 
-    def read_haze(self, hazy: Tensor) -> Veil:
+    def read_haze(self, hazy: Tensor) -> HazeEstimate:
         airlight = self.airlight(hazy)
         darkness = relative_darkness(hazy, airlight)
         edges = sobel(grey(hazy), eps=0).div_(EDGE).clamp_(max=1)
         dark = erode(darkness, self.window(15)).lerp_(darkness, edges)
         smooth = box_blur(dark, self.window(15), "replicate", separable=True)
-        return Veil(self.transmission(smooth).clamp_(0, 1), airlight)
+        return HazeEstimate(self.transmission(smooth).clamp_(0, 1), airlight)
 
-    def estimate(self, reduced: Tensor) -> Veil:
+    def estimate(self, reduced: Tensor) -> HazeEstimate:
         transmission, airlight, _ = self.read_haze(reduced)
         distance = torch.full_like(transmission, 1 / 255)
         for colour, light in zip(reduced.split(1, 1), airlight.split(1, 1), strict=True):
             distance.clamp_(min=(colour - light).abs_())
         transmission.mul_(TOLERANCE).div_(distance.clamp_(max=TOLERANCE))
-        return Veil(transmission.clamp_(self.floor, 1), airlight)
+        return HazeEstimate(transmission.clamp_(self.floor, 1), airlight)

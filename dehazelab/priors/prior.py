@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from dehazelab.network import AffineNetwork, Veil
+from dehazelab.network import AffineNetwork, HazeEstimate
 
 
 class Prior(AffineNetwork):
@@ -19,13 +19,13 @@ class Prior(AffineNetwork):
         self.shrink, self.white = shrink, white
         self.reduce = nn.Identity()
 
-    def read_haze(self, hazy: Tensor) -> Veil:
+    def read_haze(self, hazy: Tensor) -> HazeEstimate:
         """The method's reading of the haze, which also guides training."""
         raise NotImplementedError
 
-    def estimate(self, reduced: Tensor) -> Veil:
+    def estimate(self, reduced: Tensor) -> HazeEstimate:
         transmission, airlight, _ = self.read_haze(reduced)
-        return Veil(transmission.clamp_(self.floor, 1), airlight)
+        return HazeEstimate(transmission.clamp_(self.floor, 1), airlight)
 
     def radius(self, full_size: int) -> int:
         return max(round(full_size / self.shrink), 1)

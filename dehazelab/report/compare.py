@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from dehazelab import console
 from dehazelab.errors import UserError
+from dehazelab.io import console
+from dehazelab.io.atomic import refuse_overwrite, write_text
+from dehazelab.report.dashboard.page import is_page, render_page
 from dehazelab.report.experiments import gather
 from dehazelab.report.exports import EXPORTS
 from dehazelab.report.leaderboard import Board, leaderboards
-from dehazelab.report.page import is_page, render_page
 from dehazelab.report.ranking import print_problems
 from dehazelab.report.results import read_results
 from dehazelab.report.significance import contest
 from dehazelab.report.tables import tabulate
-from dehazelab.runs import find_runs
-from dehazelab.storage import refuse_overwrite, write_text
+from dehazelab.runs.folder import find_runs
 
 _PAGE_SUFFIXES = (".html", ".htm")
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dehazelab.report.results import Result
-from dehazelab.report.settings import MODEL, Settings, differing, heading
+from dehazelab.report.settings import differing, heading
+from dehazelab.runs.identity import MODEL, Settings
 
 _LONGEST_VALUE = 28
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from dehazelab.formats import to_csv
+from dehazelab.io.formats import to_csv
 from dehazelab.report.leaderboard import Board, Row
 from dehazelab.report.settings import heading
 from dehazelab.report.tables import Cell, remarks, tabulate

@@ -10,8 +10,9 @@ from typing import Any
 from dehazelab.report import measures
 from dehazelab.report.experiments import Experiment
 from dehazelab.report.results import ImageScores, Result
-from dehazelab.report.settings import MODEL, Settings, differing
-from dehazelab.runs import describe_test_set
+from dehazelab.report.settings import differing
+from dehazelab.runs.folder import describe_test_set
+from dehazelab.runs.identity import MODEL, Settings
 
 SAMPLE = "sample"
 _BASELINE_LABELS = {"hazy": "hazy input"}

@@ -5,11 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from dehazelab.console import print_table
+from dehazelab.io.console import print_table
 from dehazelab.report import measures
 from dehazelab.report.results import Problem, Result, read_results
-from dehazelab.report.settings import DATA, differing, heading
-from dehazelab.runs import Run
+from dehazelab.report.settings import differing, heading
+from dehazelab.runs.folder import Run
+from dehazelab.runs.identity import DATA
 
 _SHAPES_VALIDATION = re.compile(r"data\.(?!crop|augment|degrade|weights|tests)")
 """Which datasets have any weight also matters, but shows in ``data.fingerprint``."""

@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 
 from dehazelab.errors import UserError
-from dehazelab.formats import read_csv
-from dehazelab.report.settings import Settings, experiment_settings
-from dehazelab.runs import Run, Summary
+from dehazelab.io.formats import read_csv
+from dehazelab.runs.folder import Run, Summary
+from dehazelab.runs.identity import Settings, experiment_settings
 
 ImageScores = dict[str, dict[str, float]]
 """Column of scores.csv, then image, to score."""

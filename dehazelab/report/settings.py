@@ -1,42 +1,12 @@
-"""Which settings make up an experiment, and which of them tell experiments apart."""
+"""Which settings tell experiments apart."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from dehazelab.runs import Summary
+from dehazelab.runs.identity import DATA, KIND, MODEL, Settings
 
-Settings = dict[str, str]
-"""Dotted key to value, as one would type it on the command line."""
-
-KIND, MODEL, DATA = "kind", "model.name", "data.name"
-
-_NO_PART_OF_THE_EXPERIMENT = re.compile(
-    r"(seed|output_dir|name|resume|save_images|logger|data\.(root|workers)"
-    r"|trainer\.(accelerator|devices|strategy))(\..*)?"
-)
 # List items and the fingerprint mostly echo a setting that the user changed.
-_ECHO = re.compile(r"\.\d+\.|^data\.fingerprint$")
-
-
-def experiment_settings(config: Mapping[str, Any], summary: Summary) -> Settings:
-    """Two runs with equal settings are repeats of one experiment, whatever their seeds."""
-    if summary.kind == "evaluate":
-        # An evaluation's ``data`` is its test set, and that decides its leaderboard, not its row.
-        rest = {key: value for key, value in config.items() if key not in ("weights", "data")}
-        config = {**rest, "model": {"weights": config.get("weights")}}
-        data = "+".join(summary.trained_on) or None
-    else:
-        data = summary.data
-    flat = dict(_flatten(config)) | {KIND: summary.kind, MODEL: summary.model, DATA: data}
-    if summary.kind == "train":
-        flat["data.fingerprint"] = summary.data_fingerprint
-    return {
-        key: _typed(value)
-        for key, value in flat.items()
-        if value is not None and not _NO_PART_OF_THE_EXPERIMENT.fullmatch(key)
-    }
+_ECHO = re.compile(r"\.\d+\.|^(data|model)\.fingerprint$")
 
 
 def differing(experiments: Sequence[Settings]) -> list[str]:
@@ -67,21 +37,3 @@ def heading(key: str) -> str:
 def _follows_from(key: str, causes: Sequence[str], experiments: Sequence[Settings]) -> bool:
     outcomes = {(tuple(map(each.get, causes)), each.get(key)) for each in experiments}
     return len(outcomes) == len(dict(outcomes))
-
-
-def _flatten(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, list) and all(isinstance(item, Mapping) for item in value):
-        value = dict(enumerate(value))
-    if isinstance(value, Mapping):
-        for key, child in value.items():
-            yield from _flatten(child, (*path, str(key)))
-    else:
-        yield ".".join(path), value
-
-
-def _typed(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{','.join(map(_typed, value))}]"
-    if isinstance(value, str):
-        return value
-    return json.dumps(value, default=str).removesuffix(".0")

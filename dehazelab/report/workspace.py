@@ -14,7 +14,7 @@ _TEST_SETS = ("nyu", "ntire18", "ohaze", "ihaze", "dense_haze", "nh_haze", "resi
 _SETTINGS = ("model.name", "data.name", "schedule.name", "optimizer.lr", "batch_size", "steps")
 
 
-def build_workspace(entity: str, project: str) -> "Workspace":
+def build_workspace(entity: str, project: str) -> Workspace:
     """Describe the view. This contacts no server."""
     try:
         import wandb_workspaces.reports.v2 as panels

@@ -11,7 +11,7 @@ from pytorch_lightning.plugins.io import TorchCheckpointIO
 from torch import Tensor
 
 from dehazelab.errors import UserError
-from dehazelab.storage import atomic_path
+from dehazelab.io.atomic import atomic_path
 
 FORMAT_VERSION = 1
 KEY = "dehazelab"
@@ -41,7 +41,7 @@ class Progress:
         return next(row for row in self.rows if row["step"] == self.stages[-1]["best_step"])
 
     @classmethod
-    def load(cls, checkpoint: Path) -> "Progress":
+    def load(cls, checkpoint: Path) -> Progress:
         """A run that has no checkpoint yet starts from the beginning."""
         if not checkpoint.exists():
             return cls()

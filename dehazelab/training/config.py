@@ -5,12 +5,11 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
-from dehazelab.console import warn
-from dehazelab.errors import UserError
+from dehazelab.errors import UserError, require
 from dehazelab.inference.sources import SHIPPED
-from dehazelab.runs import Run
-from dehazelab.settings import require
-from dehazelab.storage import data_root
+from dehazelab.io.console import warn
+from dehazelab.io.locations import data_root
+from dehazelab.runs.folder import Run
 
 CIRCUMSTANCES = ("output_dir", "resume", "trainer", "logger", "data.root", "data.workers")
 """Where and how a run happens. A resume may change these, and nothing else."""

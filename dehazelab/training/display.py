@@ -6,7 +6,7 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from rich.progress import MofNCompleteColumn
 from rich.progress import Progress as Bar
 
-from dehazelab.console import err
+from dehazelab.io.console import err
 from dehazelab.training.checkpoint import Progress, Row
 
 _SHOWN = {

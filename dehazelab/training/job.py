@@ -4,14 +4,14 @@ import os
 import secrets
 from typing import Any
 
-from dehazelab.console import err, warn
-from dehazelab.data import catalog
-from dehazelab.evaluation.examiner import Examiner
+from dehazelab.datasets import catalog
+from dehazelab.evaluation.evaluator import Evaluator
 from dehazelab.evaluation.scoring import Scorer
-from dehazelab.formats import to_csv
-from dehazelab.runs import Run, Summary
-from dehazelab.settings import as_list
-from dehazelab.storage import write_text
+from dehazelab.io.atomic import write_text
+from dehazelab.io.config import as_list
+from dehazelab.io.console import err, warn
+from dehazelab.io.formats import to_csv
+from dehazelab.runs.folder import Run, Summary
 from dehazelab.training.checkpoint import Progress, Row
 from dehazelab.training.display import describe
 from dehazelab.training.plan import Plan
@@ -42,7 +42,7 @@ class Job:
         names = recipe.tested + recipe.tests
         test_sets = [catalog.test_set(n, root, recipe.location(n)) for n in dict.fromkeys(names)]
         scorer = Scorer(as_list(config["metrics"]), root)
-        self.examiner = Examiner(test_sets, recipe.haze, scorer, self.plan.device)
+        self.evaluator = Evaluator(test_sets, recipe.haze, scorer, self.plan.device)
 
     def follow(self) -> None:
         """Train as one of DDP's other processes."""
@@ -71,6 +71,6 @@ class Job:
         best = progress.best_row
         summary.val = {k.removeprefix("val/"): v for k, v in best.items() if k.startswith("val/")}
         plan.weights.save(run.weights_file)
-        self.examiner.examine(plan.weights, run, summary)
+        self.evaluator.evaluate(plan.weights, run, summary)
         own = {name for name in summary.test if catalog.path_key(name)}
         tracker.log_results(run, summary, own)

@@ -8,7 +8,7 @@ from kornia.losses import SSIMLoss
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from dehazelab.data.samples import Batch
+from dehazelab.datamodules.batches import Batch
 from dehazelab.errors import choose
 from dehazelab.models.imagenet import load_published, normalise
 from dehazelab.network import Prediction

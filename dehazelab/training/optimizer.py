@@ -8,8 +8,7 @@ import torch
 from torch import nn
 from torch.optim.lr_scheduler import LambdaLR
 
-from dehazelab.errors import choose
-from dehazelab.settings import require
+from dehazelab.errors import choose, require
 from dehazelab.training.muon import Muon
 
 OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {

@@ -7,17 +7,17 @@ from typing import Any
 
 import torch
 
-from dehazelab.console import warn
-from dehazelab.data.catalog import path_key
-from dehazelab.data.guide import Guide
-from dehazelab.data.module import HazeData
-from dehazelab.data.recipe import Recipe
-from dehazelab.errors import UserError
+from dehazelab.datamodules.datamodule import HazeData
+from dehazelab.datamodules.guide import Guide
+from dehazelab.datamodules.recipe import Recipe
+from dehazelab.datasets.catalog import path_key
+from dehazelab.errors import UserError, flag, require
 from dehazelab.inference.sources import weights_file
+from dehazelab.io.config import parse
+from dehazelab.io.console import warn
 from dehazelab.models.registry import create_model, with_defaults
 from dehazelab.models.weights import Weights
-from dehazelab.runs import Run
-from dehazelab.settings import flag, parse, require
+from dehazelab.runs.folder import Run
 from dehazelab.training.checkpoint import Progress, Row
 from dehazelab.training.display import ProgressBar
 from dehazelab.training.optimizer import Optimizer

@@ -9,10 +9,10 @@ import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
 from torch import Tensor
 
-from dehazelab.data.module import HazeData
+from dehazelab.datamodules.datamodule import HazeData
 from dehazelab.errors import UserError
 from dehazelab.evaluation.scoring import mean_scores
-from dehazelab.runs import Run
+from dehazelab.runs.folder import Run
 from dehazelab.training.checkpoint import KEY, Progress, Row
 from dehazelab.training.schedule import WATCHED
 from dehazelab.training.task import StageTask

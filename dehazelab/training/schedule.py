@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Any
 
-from dehazelab.errors import choose
+from dehazelab.errors import choose, require
 from dehazelab.priors import PRIORS
-from dehazelab.settings import require
 
 TARGETS = {
     "image": ("clear",),

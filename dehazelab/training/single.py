@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from dehazelab.console import err, out
-from dehazelab.evaluation.examiner import print_scores
-from dehazelab.evaluation.record import recording, refuse_used
-from dehazelab.runs import Run
-from dehazelab.settings import parse
+from dehazelab.evaluation.evaluator import print_scores
+from dehazelab.io.config import parse
+from dehazelab.io.console import err, out
+from dehazelab.runs.folder import Run
+from dehazelab.runs.lifecycle import recording, refuse_used
 from dehazelab.training.job import Job, is_first_process, new_summary
 from dehazelab.training.tracking import Logging, track
 
@@ -33,7 +33,7 @@ def train(config: dict[str, Any], command: str) -> None:
                     track(logging, config, summary, run.folder) as tracker,
                 ):
                     job.lead(summary, tracker)
-            except (KeyboardInterrupt, SystemExit):
+            except KeyboardInterrupt, SystemExit:
                 err.print(f"Interrupted. To continue: {run.resume_command}")
                 raise
     print_scores([summary])

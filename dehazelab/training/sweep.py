@@ -8,13 +8,12 @@ from typing import Any
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
-from dehazelab.console import err, fail
 from dehazelab.errors import UserError
-from dehazelab.evaluation.record import recording, refuse_used
-from dehazelab.launch import plain
+from dehazelab.io.config import parse, plain
+from dehazelab.io.console import err, fail
 from dehazelab.models.registry import with_defaults
-from dehazelab.runs import Run, Summary, folder_name
-from dehazelab.settings import parse
+from dehazelab.runs.folder import Run, Summary, folder_name
+from dehazelab.runs.lifecycle import recording, refuse_used
 from dehazelab.training.config import settle, without_circumstances
 from dehazelab.training.job import Job, new_summary
 from dehazelab.training.tracking import Logging, track

@@ -9,11 +9,11 @@ import torch
 from pytorch_lightning import LightningModule
 from torch import Tensor, nn
 
-from dehazelab.data.samples import Batch
+from dehazelab.datamodules.batches import Batch
 from dehazelab.errors import UserError
 from dehazelab.evaluation.scoring import Scorer
+from dehazelab.images.tensors import to_array
 from dehazelab.network import Network
-from dehazelab.tensors import to_array
 from dehazelab.training.losses import StageLoss
 from dehazelab.training.optimizer import Optimizer
 from dehazelab.training.schedule import Stage

@@ -13,11 +13,10 @@ from PIL import Image, ImageOps
 from pytorch_lightning.loggers import WandbLogger
 from wandb.sdk.lib import wbauth
 
-from dehazelab.console import err, warn
-from dehazelab.errors import choose
+from dehazelab.errors import choose, require
 from dehazelab.images import read_rgb
-from dehazelab.runs import Run, Summary
-from dehazelab.settings import require
+from dehazelab.io.console import err, warn
+from dehazelab.runs.folder import Run, Summary
 from dehazelab.training.checkpoint import Row
 
 _CONNECT_SECONDS = 20

@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from dehazelab.cli import app
+from dehazelab.cli.app import app
 
 
 def benchmark(*arguments):

@@ -3,10 +3,10 @@ import shutil
 import numpy as np
 import pytest
 
-from dehazelab.data import catalog
-from dehazelab.formats import read_csv
+from dehazelab.datasets import catalog
 from dehazelab.images import read_rgb
-from dehazelab.runs import Run, find_runs
+from dehazelab.io.formats import read_csv
+from dehazelab.runs.folder import Run, find_runs
 
 
 @pytest.fixture

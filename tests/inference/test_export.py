@@ -6,10 +6,10 @@ from networks import MODELS, configured, decibels, hazy_photo, lively
 
 from dehazelab.errors import UserError
 from dehazelab.images import write_rgb
+from dehazelab.images.tensors import to_batch
 from dehazelab.inference import onnx_graph
 from dehazelab.inference.export import export
 from dehazelab.models.weights import Weights
-from dehazelab.tensors import to_batch
 
 # Big FastNet differs from the small one only in its encoder, and takes half a minute to export.
 CASES = [(name, "fp32", 60) for name in MODELS if name != "fastnet_big"] + [("gainnet", "fp16", 45)]

@@ -4,8 +4,8 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVR
 
 from dehazelab.errors import UserError
-from dehazelab.formats import read_csv
 from dehazelab.images import read_rgb
+from dehazelab.io.formats import read_csv
 from dehazelab.metrics import BIQME
 from dehazelab.metrics.biqme import features
 from dehazelab.metrics.phase_congruency import edge_strength

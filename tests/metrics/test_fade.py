@@ -6,8 +6,8 @@ from scipy.io import savemat
 from scipy.spatial.distance import mahalanobis
 
 from dehazelab.errors import UserError
-from dehazelab.formats import read_csv
 from dehazelab.images import read_rgb
+from dehazelab.io.formats import read_csv
 from dehazelab.metrics import FADE, pixels
 from dehazelab.metrics.fade import features
 

@@ -4,10 +4,10 @@ from networks import MODELS, configured, hazy_photo, lively
 from tiny_data import haze, scene
 
 from dehazelab.errors import UserError
-from dehazelab.launch import CONF
+from dehazelab.images.tensors import to_batch
+from dehazelab.io.config import CONF
 from dehazelab.models.registry import create_model
 from dehazelab.network import count_parameters
-from dehazelab.tensors import to_batch
 
 PUBLISHED = {
     "tglnet": 3_671,

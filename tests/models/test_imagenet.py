@@ -5,9 +5,9 @@ from safetensors.torch import load_file
 from skimage import data
 
 from dehazelab.errors import UserError
+from dehazelab.images.tensors import to_batch
 from dehazelab.models.imagenet import normalise
 from dehazelab.models.registry import create_model
-from dehazelab.tensors import to_batch
 
 CATS, ESPRESSO = range(281, 286), 967
 

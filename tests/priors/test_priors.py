@@ -9,12 +9,12 @@ from skimage import data
 
 import dehazelab
 from dehazelab.benchmark.opencv_dcp import dehaze_with_opencv
-from dehazelab.data import catalog
-from dehazelab.data.guide import Guide
+from dehazelab.datamodules.guide import Guide
+from dehazelab.datasets import catalog
 from dehazelab.evaluation.scoring import Scorer, mean_scores
+from dehazelab.images.tensors import to_batch
 from dehazelab.priors import PRIORS, create_prior
 from dehazelab.priors.filters import brightest_colours, erode
-from dehazelab.tensors import to_batch
 
 
 @given(st.integers(1, 30), st.integers(1, 30), st.sampled_from([1, 3, 5, 9, 15]))

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from dehazelab.formats import to_csv
+from dehazelab.io.formats import to_csv
 from dehazelab.report.experiments import gather
 from dehazelab.report.leaderboard import leaderboards
 from dehazelab.report.results import read_results
-from dehazelab.runs import Run, Summary, find_runs
+from dehazelab.runs.folder import Run, Summary, find_runs
 
 
 def jpeg(seed, size=(48, 32)):

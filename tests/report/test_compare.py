@@ -6,11 +6,11 @@ from unittest.mock import Mock
 import pytest
 from markdown_it import MarkdownIt
 
-from dehazelab import console
 from dehazelab.errors import UserError
-from dehazelab.report import page
+from dehazelab.io import console
 from dehazelab.report.compare import compare
-from dehazelab.report.pictures import choose_pictures
+from dehazelab.report.dashboard import page
+from dehazelab.report.dashboard.pictures import choose_pictures
 
 KINDS = ("hazy", "output", "clear", "error", "transmission")
 

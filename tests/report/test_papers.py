@@ -7,7 +7,7 @@ from scipy import stats
 from dehazelab.errors import UserError
 from dehazelab.report.papers.page import render, write_results
 from dehazelab.report.results import read_results
-from dehazelab.runs import find_runs
+from dehazelab.runs.folder import find_runs
 
 COMMAND = "python -m dehazelab.train experiment=tglnet_activation seed=0,1,2"
 

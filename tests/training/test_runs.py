@@ -12,11 +12,11 @@ from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 from tiny_data import write_pairs
 
 import dehazelab
-from dehazelab.data import catalog
-from dehazelab.formats import read_csv
-from dehazelab.launch import CONF
+from dehazelab.datasets import catalog
+from dehazelab.io.config import CONF
+from dehazelab.io.formats import read_csv
 from dehazelab.models.weights import Weights
-from dehazelab.runs import find_runs
+from dehazelab.runs.folder import find_runs
 from dehazelab.training.job import Job
 
 

@@ -6,8 +6,8 @@ from safetensors.torch import load_file
 from skimage.metrics import peak_signal_noise_ratio
 
 from dehazelab.errors import UserError
-from dehazelab.formats import read_csv
-from dehazelab.launch import CONF
+from dehazelab.io.config import CONF
+from dehazelab.io.formats import read_csv
 from dehazelab.network import Prediction
 from dehazelab.training import losses
 from dehazelab.training.muon import orthogonalise

@@ -11,9 +11,9 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from dehazelab.evaluation.examiner import Examiner
-from dehazelab.formats import read_csv
-from dehazelab.runs import Run
+from dehazelab.evaluation.evaluator import Evaluator
+from dehazelab.io.formats import read_csv
+from dehazelab.runs.folder import Run
 from dehazelab.training.rounds import Rounds
 
 TRAIN = [sys.executable, "-m", "dehazelab.train"]
@@ -65,7 +65,7 @@ def test_a_run_that_is_stopped_at_every_turn_ends_the_same(
 ):
     """Stops before the first checkpoint, inside and between stages, and during the test."""
     run, stops = Run(tmp_path / "run"), [1, 5, 8, 11, "test"]
-    step, examine = Rounds.on_train_batch_start, Examiner.examine
+    step, evaluate = Rounds.on_train_batch_start, Evaluator.evaluate
 
     def stop_at(moment):
         if stops[:1] == [moment]:
@@ -74,7 +74,7 @@ def test_a_run_that_is_stopped_at_every_turn_ends_the_same(
     monkeypatch.setattr(
         Rounds, "on_train_batch_start", lambda r, *a: stop_at(r.progress.step) or step(r, *a)
     )
-    monkeypatch.setattr(Examiner, "examine", lambda *a: stop_at("test") or examine(*a))
+    monkeypatch.setattr(Evaluator, "evaluate", lambda *a: stop_at("test") or evaluate(*a))
     arguments = quick(*STAGED, f"output_dir={run.folder}")
     while stops:
         with pytest.raises(SystemExit):

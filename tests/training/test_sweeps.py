@@ -7,7 +7,7 @@ import pytest
 import wandb
 from safetensors.torch import load_file
 
-from dehazelab.runs import find_runs
+from dehazelab.runs.folder import find_runs
 from dehazelab.training.rounds import Rounds
 from dehazelab.training.tracking import choose_mode
 

@@ -10,7 +10,9 @@ from typing import Any
 
 import jinja2
 
-from dehazelab import console
+from dehazelab.errors import require
+from dehazelab.io import console
+from dehazelab.io.atomic import refuse_overwrite, write_text
 from dehazelab.report import measures
 from dehazelab.report.exports import escape_markdown
 from dehazelab.report.leaderboard import Row
@@ -19,9 +21,7 @@ from dehazelab.report.papers.measured import Measured, budget, measure
 from dehazelab.report.papers.published import Entry, Published, published
 from dehazelab.report.ranking import print_problems
 from dehazelab.report.results import Result, read_results
-from dehazelab.runs import find_runs
-from dehazelab.settings import require
-from dehazelab.storage import refuse_overwrite, write_text
+from dehazelab.runs.folder import find_runs
 
 
 @dataclass

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from omegaconf import OmegaConf
 
-from dehazelab.settings import parse
+from dehazelab.io.config import parse
 
 
 @dataclass

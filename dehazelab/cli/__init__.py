@@ -1,0 +1,1 @@
+"""The ``dehazelab`` command, and how ``train`` and ``evaluate`` start under Hydra."""

@@ -1,0 +1,1 @@
+"""From datasets to batches: the cache, haze synthesis, transforms and ``DehazeDataModule``."""

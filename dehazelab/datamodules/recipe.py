@@ -1,0 +1,66 @@
+"""The ``data`` section of the config."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dehazelab.datamodules.synthesis import Haze, Weather
+from dehazelab.datasets import catalog
+from dehazelab.errors import require
+
+_UNTESTED = {name for name, source in catalog.SOURCES.items() if not source.tested}
+
+
+@dataclass
+class Recipe:
+    name: str
+    weights: dict[str, float]
+    """How often each dataset is drawn from, in any unit."""
+    tests: list[str]
+    """Test sets that are scored beside the test split of each dataset that is drawn from."""
+    haze: Haze
+    crop: list[int]
+    """Height and width of a training sample."""
+    sides: list[int]
+    """A sample is cropped from its image at one of these short sides, or at a smaller own size."""
+    augment: list[Any]
+    degrade: list[Any]
+    """Steps for the hazy image alone, such as noise."""
+    weather: Weather
+    rehaze: dict[str, float]
+    """For each dataset, the share of draws whose clear image gets fresh ``weather``."""
+    val_images: int
+    """At most this many of each dataset's validation images, evenly spaced."""
+    workers: int | None = None
+    root: str | None = None
+    path: str | None = None
+    """Where the ``folder`` dataset is."""
+    unpaired_path: str | None = None
+
+    def __post_init__(self) -> None:
+        require(
+            min(self.weights.values(), default=-1) >= 0 and bool(self.datasets),
+            "data.weights: give at least one dataset a weight above 0, and none a negative one.",
+        )
+        require(len(self.crop) == 2 and min(self.crop) > 0, "data.crop is [height,width].")
+        require(min(self.sides, default=0) > 0, "data.sides lists sizes in pixels, as in [480].")
+        self.sides = sorted(set(self.sides))
+        require((self.workers or 0) >= 0, "data.workers must be 0 or more.")
+        require(self.val_images > 0, "data.val_images must be 1 or more.")
+
+    @property
+    def datasets(self) -> list[str]:
+        return [name for name, weight in self.weights.items() if weight > 0]
+
+    @property
+    def tested(self) -> list[str]:
+        """The datasets that also have a validation and a test split."""
+        return [name for name in self.datasets if name not in _UNTESTED]
+
+    @property
+    def root_folder(self) -> Path | None:
+        return Path(self.root) if self.root else None
+
+    def location(self, dataset: str) -> Path | None:
+        path = vars(self).get(catalog.path_key(dataset))
+        return Path(path) if path else None

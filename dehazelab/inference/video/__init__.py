@@ -1,0 +1,1 @@
+"""Reading, dehazing and writing video."""

@@ -1,0 +1,1 @@
+"""Plumbing: atomic writes, caches, JSON and CSV, typed configs and the console."""

@@ -1,0 +1,1 @@
+"""The run folder: its format, its lifecycle, its identity and its provenance."""

@@ -1,0 +1,156 @@
+import os
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from hydra import compose, initialize_config_dir
+from skimage import data as photos
+from tiny_data import haze, save, scene
+
+from dehazelab.datamodules.augmentation import Augmentation
+from dehazelab.datamodules.cache import Prepared, Pyramid
+from dehazelab.datamodules.datamodule import HazeData
+from dehazelab.datamodules.guide import Guide
+from dehazelab.datamodules.recipe import Recipe
+from dehazelab.datamodules.rehazing import is_smoggy, recover_depth, remove_smog
+from dehazelab.datasets.example import ImagePair
+from dehazelab.errors import UserError
+from dehazelab.images.tensors import to_array, to_batch
+from dehazelab.io.config import CONF, parse, plain
+
+TARGETS = {"guide", "transmission", "airlight"}
+
+
+@pytest.fixture
+def data(tiny_root):
+    def build(*overrides, seed=0):
+        with initialize_config_dir(str(CONF)):
+            section = plain(compose("config", ["data.crop=[32,32]", *overrides]))["data"]
+        recipe = parse(Recipe, section | {"root": str(tiny_root)}, "data")
+        return HazeData(recipe, TARGETS, Guide("fdcp", 4), batch_size=2, seed=seed)
+
+    return build
+
+
+def test_a_sample_depends_on_its_seed_and_position_alone(data):
+    together, apart, other = (data(seed=seed).batches for seed in (0, 0, 1))
+    batch = together[range(12)]
+    for position in (11, 3, 0):
+        for name, value in apart[range(position, position + 1)].items():
+            assert torch.equal(value[0], batch[name][position])
+    assert not torch.equal(other[range(12)]["hazy"], batch["hazy"])
+    assert len(batch["hazy"].unique(dim=0)) == 12
+
+
+def test_the_mix_keeps_the_papers_ratio(data):
+    batches = data().batches
+    photographed = ["guide" in batches.sample(position) for position in range(800)]
+    assert np.mean(photographed) == pytest.approx(4860 / (15988 + 4860), abs=0.04)
+
+
+@pytest.mark.parametrize("overrides", [["data=nyu"], ["data=nyu_h5", "data/augment=rotate"]])
+def test_augmented_layers_still_obey_the_scattering_model(data, overrides):
+    module = data(*overrides)
+    batch = module.on_after_batch_transfer(module.batches[range(16)], 0)
+    t = batch["transmission"]
+    assert (batch["clear"] * t + batch["airlight"] * (1 - t) - batch["hazy"]).abs().max() < 2 / 255
+
+
+def test_the_guide_is_cropped_and_flipped_with_its_images(data):
+    plane = np.random.default_rng(0).integers(256, size=(48, 64), dtype=np.uint8)
+    image, augment = np.dstack([plane] * 3), data().batches.augment
+    for seed in range(8):
+        moved = augment(
+            {"hazy": image, "clear": image, "guide": plane}, np.random.default_rng(seed)
+        )
+        assert moved["guide"].shape == (32, 32)
+        np.testing.assert_array_equal(moved["hazy"][..., 0], moved["guide"])
+        np.testing.assert_array_equal(moved["hazy"], moved["clear"])
+
+
+def test_validation_haze_does_not_depend_on_the_seed(data):
+    first, second = (data(seed=seed).validation["nyu"][0]["hazy"] for seed in (0, 1))
+    assert torch.equal(first, second)
+
+
+def test_degrading_touches_the_hazy_image_alone(data):
+    clean = data().batches[range(4)]
+    noisy = data("data.degrade=[{_target_:albumentations.GaussNoise,p:1}]").batches[range(4)]
+    assert torch.equal(noisy["clear"], clean["clear"])
+    assert not torch.equal(noisy["hazy"], clean["hazy"])
+
+
+def test_weather_is_sometimes_clear_and_otherwise_lowers_contrast(data):
+    batch = data("data=nyu", "+data.rehaze.nyu=1", "data.weather.clear_share=0.3").batches[
+        range(80)
+    ]
+    hazy, clear = (batch[name].float().diff().abs().mean((1, 2, 3)) for name in ("hazy", "clear"))
+    assert 0.15 < (hazy == clear).float().mean() < 0.45
+    assert hazy.mean() < 0.9 * clear.mean()
+
+
+def test_depth_is_recovered_from_a_pair():
+    clear, depth = scene(3, 120, 160)
+    airlight = torch.full((1, 3, 1, 1), 0.85)
+    found = recover_depth(to_batch(haze(clear, depth)), to_batch(clear), airlight)
+    assert np.abs(found[0, 0].numpy() - depth).mean() < 0.07
+
+
+def test_an_argument_that_albumentations_would_ignore_is_refused():
+    with pytest.raises(UserError, match="var_limit"):
+        Augmentation([{"_target_": "albumentations.GaussNoise", "var_limit": 5}], "data.augment")
+
+
+def test_the_cache_decodes_once_and_notices_a_changed_file(tmp_path, monkeypatch):
+    files = tmp_path / "hazy.bmp", tmp_path / "clear.bmp"
+    for file in files:
+        save(file, scene(0)[0])
+    example, pyramid = ImagePair("a", "a", files), Pyramid((24, 999), Guide("dcp", 4), False)
+    first = pyramid.store(example)
+    with monkeypatch.context() as patch:
+        patch.setattr(ImagePair, "read", None)
+        prepared = Prepared(example, pyramid, pyramid.store(example))
+    for scale, shape in enumerate([(24, 32), (48, 64)]):
+        assert prepared.read(scale)["guide"].shape == shape
+        for name, layer in replace(prepared, entry=None).read(scale).items():
+            np.testing.assert_array_equal(prepared.read(scale)[name], layer)
+
+    before = files[0].stat()
+    save(files[0], scene(1)[0])
+    os.utime(files[0], ns=(before.st_atime_ns, before.st_mtime_ns))  # as a copy that keeps times
+    changed = Prepared(example, pyramid, pyramid.store(example))
+    np.testing.assert_array_equal(changed.read(1)["hazy"], scene(1)[0])
+    assert not first.file.exists()
+
+
+def city(density):
+    """A textured ground that recedes to a white sky, and the same under smog."""
+    clear = scene(5, 240, 320)[0]
+    clear[::4], clear[:60] = 0, 217
+    depth = np.broadcast_to(np.linspace(1.3, 0.1, 240)[:, None], (240, 320))
+    return to_batch(haze(clear, depth, beta=density)), to_batch(clear)
+
+
+def test_smog_is_told_from_clear_air_under_the_same_sky():
+    assert is_smoggy(city(1.0)[0])
+    assert not is_smoggy(city(0.05)[0])
+    for photo in (photos.astronaut, photos.coffee, photos.chelsea, photos.rocket):
+        assert not is_smoggy(to_batch(photo()))
+
+
+def test_removing_smog_nears_the_clear_scene_and_keeps_the_sky():
+    smoggy, clear = city(1.0)
+    result = remove_smog(smoggy)
+    assert (result - clear).abs().mean() < 0.5 * (smoggy - clear).abs().mean()
+    assert (result - smoggy)[:, :, :55].abs().max() < 2 / 255
+
+
+def test_a_smoggy_reference_is_an_input_and_never_a_target_for_weather(data, tmp_path):
+    smoggy = to_array(city(1.0)[0][0])
+    for number in range(3):
+        save(tmp_path / "clear" / f"{number}.png", smoggy + number)
+        save(tmp_path / "hazy" / f"{number}.png", smoggy // 2 + 100 + number)
+    overrides = "data=folder", f"data.path={tmp_path}", "+data.rehaze.folder=1"
+    batch = data(*overrides, "data.weather.clear_share=1").batches[range(16)]
+    assert batch["clear"].float().mean() < batch["hazy"].float().mean() - 10
