@@ -61,7 +61,7 @@ def _variants(weights: Weights, device: torch.device) -> Iterator[tuple[str, str
 
 def _write_graphs(network: Network, stem: Path, engines: set[str]) -> None:
     if "openvino" in engines:
-        graph = to_openvino(ImageOnly(network), torch.zeros(2, 3, 96, 128), [-1, 3, -1, -1])
+        graph = to_openvino(ImageOnly(network), torch.zeros(2, 3, 203, 271), [-1, 3, -1, -1])
         ov.save_model(graph, stem.with_suffix(".xml"), compress_to_fp16=False)
     if "onnxruntime" in engines:
         from dehazelab.inference.onnx_graph import to_onnx  # an extra

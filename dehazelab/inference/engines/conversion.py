@@ -8,15 +8,18 @@ from pathlib import Path
 import numpy as np
 import openvino as ov
 import torch
+from openvino import opset15 as ops
+from openvino.frontend import NodeContext
 from openvino.frontend.pytorch import ConversionExtension
 from torch import Tensor, nn
+from torch.export import Dim
 
 from dehazelab.errors import UserError
 from dehazelab.inference.engines.compiled import GraphSpec, compiled_pipeline, reducer
 from dehazelab.inference.engines.eager import eager_pipeline, estimate_fields, runs_whole
 from dehazelab.network import AffineNetwork, Network
 
-_TRACED_SIZE = (96, 128)
+_TRACED_SIZE = (203, 271)
 _CHECKED_SIZE = (75, 58)
 _TOLERANCE = 0.02
 """Mean difference from the torch module. Half precision stays far below it; a size that the
@@ -48,10 +51,20 @@ class _Estimated(nn.Module):
 def to_openvino(module: nn.Module, example: Tensor, shape: list[int]) -> ov.Model:
     """``shape`` is the input's, with −1 where it is free."""
     logging.getLogger("openvino").setLevel(logging.ERROR)
+    free = {axis: Dim.AUTO for axis, size in enumerate(shape) if size < 0}
+    extensions = [
+        # kornia's guided filter guards against NaN, which images never hold.
+        ConversionExtension("aten.nan_to_num.default", lambda node: [node.get_input(0)]),
+        ConversionExtension(str(torch.sym_max), _larger_size),
+    ]
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):
-        # kornia's guided filter guards against NaN, which OpenVINO cannot and images never hold.
-        finite = ConversionExtension("aten::nan_to_num", lambda node: [node.get_input(0)])
-        return ov.convert_model(module.eval(), [shape], example_input=example, extension=finite)
+        program = torch.export.export(module.eval(), (example,), dynamic_shapes=(free,))
+        return ov.convert_model(program.run_decompositions({}), [shape], extension=extensions)
+
+
+def _larger_size(node: NodeContext) -> list[ov.Output]:
+    first, second = (ops.convert(node.get_input(n), np.int64) for n in range(2))
+    return ops.maximum(first, second).outputs()
 
 
 def convert(network: Network) -> tuple[ov.Model, GraphSpec]:

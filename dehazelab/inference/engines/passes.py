@@ -1,7 +1,7 @@
 """The full-resolution passes of the affine models, fused so that each reads the pixels once.
 
 Graph engines do these badly: with three channels, their time goes to moving memory. Each pass
-mirrors a torch definition (``ConvPool``, ``HazeEstimate.apply``, ``Gains.apply``) and is tested against it.
+mirrors ``ConvPool``, ``HazeEstimate.apply`` or ``Gains.apply``, and is tested against it.
 Inner loops run over whole rows of plain arrays, which is what the compiler vectorises.
 """
 
