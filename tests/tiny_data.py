@@ -100,6 +100,27 @@ def write_reside(folder: Path) -> None:
         save(folder / f"SOTS/outdoor/hazy/{number:04}_0.85_0.2.jpg", haze(clear, depth))
 
 
+def write_haze4k(folder: Path, hazy: str = "haze", clear: str = "gt") -> None:
+    for split, count, seed in (("train", 6, 7400), ("test", 2, 7500)):
+        names = f"{hazy}/{{}}_0.68_0.66.png", f"{clear}/{{}}.png"
+        write_pairs(folder / split, *names, range(1, count + 1), seed)
+        save(folder / split / "trans/1.png", scene(0)[0][..., 0])
+
+
+def write_foggy_cityscapes(folder: Path) -> None:
+    for seed, (split, city) in enumerate([("train", "ulm"), ("val", "lindau"), ("test", "bonn")]):
+        name = f"{split}/{city}/{city}_{{:06}}_000019_leftImg8bit"
+        for beta in (0.005, 0.02):
+            names = f"leftImg8bit_foggy/{name}_foggy_beta_{beta}.png", f"leftImg8bit/{name}.png"
+            write_pairs(folder, *names, range(2), 7600 + 10 * seed)
+
+
+def write_clear_photos(folder: Path, count: int = 8) -> None:
+    """Photographs alone. The bytes decide the split, and a BMP's do not depend on the encoder."""
+    for number in range(count):
+        save(folder / f"{number}.bmp", scene(7700 + number)[0])
+
+
 def write_ohaze(root: Path) -> None:
     folder = root / "O-HAZE" / "# O-HAZY NTIRE 2018"
     names = "hazy/{:02}_outdoor_hazy.jpg", "GT/{:02}_outdoor_GT.jpg"
@@ -113,6 +134,9 @@ def write_datasets(root: Path) -> None:
     write_nyu(root / "NYU")
     write_prepared_nyu(root / "NYU-h5")
     write_reside(root / "RESIDE")
+    write_haze4k(root / "Haze4K")
+    write_foggy_cityscapes(root / "Foggy-Cityscapes")
+    write_clear_photos(root / "my_photos")
     write_ohaze(root)
     write_pairs(
         root / "I-HAZE" / "# I-HAZY NTIRE 2018",

@@ -6,11 +6,11 @@ from importlib.resources import files
 from pathlib import Path
 from typing import ClassVar
 
-import cv2
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 from dehazelab.datasets.example import Example, Frames, Split
+from dehazelab.datasets.maps import made_up_depth
 from dehazelab.datasets.source import Contents, Source
 from dehazelab.images import read_rgb
 
@@ -44,7 +44,7 @@ class View(Example):
         if disparity:
             depth = _stereo_depth(disparity[0])
         else:
-            depth = _made_up_depth(height, width, seed=zlib.crc32(self.name.encode()))
+            depth = made_up_depth(height, width, seed=zlib.crc32(self.name.encode()))
         rows, columns = int(height * _VIEW_SIDE), int(width * _VIEW_SIDE)
         top, left = self.corner // 2 * (height - rows), self.corner % 2 * (width - columns)
         window = np.s_[top : top + rows, left : left + columns]
@@ -86,10 +86,3 @@ def _stereo_depth(path: Path) -> np.ndarray:
         ~np.isfinite(disparity), return_distances=False, return_indices=True
     )
     return (1 / disparity[tuple(nearest)]).astype(np.float32)
-
-
-def _made_up_depth(height: int, width: int, seed: int) -> np.ndarray:
-    """Ground that recedes towards the top of the picture, with smooth hills on it."""
-    hills = np.random.default_rng(seed).random((4, 4), np.float32)
-    ground = np.linspace(1, 0.3, height, dtype=np.float32)[:, None]
-    return ground + 0.5 * cv2.resize(hills, (width, height), interpolation=cv2.INTER_CUBIC)

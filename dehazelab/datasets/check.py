@@ -4,18 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from dehazelab.datasets.catalog import DATASETS, SOURCES, remedy, scan
-from dehazelab.datasets.example import Example, Split
+from dehazelab.datasets.example import Example, Split, signature
 from dehazelab.datasets.layout import AbsentData, DataError
 from dehazelab.datasets.source import SPLITS, Contents
 from dehazelab.errors import UserError, choose
 from dehazelab.images.sizes import describe_sizes
 from dehazelab.io import console
 
-_THUMBNAIL = (16, 16)
 # Thumbnails of a resized, recompressed copy correlate above this; two skylines can reach 0.98.
 _SAME_PICTURE = 0.995
 _BLOCK = 256
@@ -95,19 +93,12 @@ def _inspect(name: str, contents: Contents, findings: _Findings) -> None:
                 findings.problems.append(f"{example.files[0]} is identical to its clear image.")
             sizes.add(picture.shape[1::-1])
             if example.origin not in scenes:
-                scenes[example.origin] = _Scene(name, key, example, _signature(picture))
+                scenes[example.origin] = _Scene(name, key, example, signature(picture))
         findings.scenes += scenes.values()
         counts = len(split.examples), len({example.origin for example in split.examples})
         findings.rows.append(
             (name, key, *map(str, counts), describe_sizes(sizes), split.description)
         )
-
-
-def _signature(picture: np.ndarray) -> np.ndarray:
-    """A thumbnail of zero mean and unit length, so that a dot product is a correlation."""
-    thumbnail = cv2.resize(picture, _THUMBNAIL, interpolation=cv2.INTER_AREA).astype(np.float32)
-    centred = (thumbnail - thumbnail.mean(axis=(0, 1))).ravel()
-    return centred / max(float(np.linalg.norm(centred)), 1e-6)
 
 
 def _duplicates(scenes: list[_Scene]) -> Iterator[tuple[_Scene, _Scene]]:

@@ -9,17 +9,19 @@ import gdown
 from filelock import FileLock
 
 from dehazelab.datasets.catalog import DATASETS, SOURCES, remedy
-from dehazelab.datasets.layout import DataError
+from dehazelab.datasets.layout import DataError, locate
 from dehazelab.datasets.source import Source
 from dehazelab.errors import UserError, choose
+from dehazelab.images import list_files
 from dehazelab.io import console
+from dehazelab.io.atomic import atomic_path
 
 _RETRIES = 3
 _TIMEOUT_SECONDS = 60
 
 
 def download(names: list[str], root: Path) -> None:
-    """Fetch each dataset that is not there yet. Its folder appears only when it is whole."""
+    """Fetch what is missing of each dataset. A new folder appears only when it is whole."""
     wanted = dict.fromkeys(part for name in names for part in choose(DATASETS, name, "dataset"))
     for name in wanted:
         if not SOURCES[name].folder:
@@ -33,16 +35,17 @@ def download(names: list[str], root: Path) -> None:
 
 
 def _install(source: Source, root: Path) -> None:
-    target = root / source.folder
     if not (fault := _fault(source, root)):
         console.out.print(f"{source.folder} is already in {root}.")
         return
-    if target.exists() and any(target.iterdir()):
-        raise UserError(f"{fault}\nNothing is overwritten: move {target} away, then try again.")
+    home = _home(source, root)
+    present = {file.name.casefold(): file for file in _files(home) if file.suffix != ".zip"}
+    if not (urls := [url for url in source.urls if _file_name(url).casefold() not in present]):
+        raise UserError(f"{fault}\nNothing is overwritten: delete the file, then try again.")
 
     staging = root / f".download-{source.folder}"  # hidden, and on the target's file system
     unpacked = staging / "unpacked" / source.folder
-    files = [_fetch(url, staging) for url in source.urls]
+    files = [_fetch(url, staging) for url in urls]
     shutil.rmtree(unpacked, ignore_errors=True)  # what an interrupted unpacking left
     unpacked.mkdir(parents=True)
     for file in files:
@@ -50,11 +53,48 @@ def _install(source: Source, root: Path) -> None:
             _unzip(file, unpacked)
         else:
             file.rename(unpacked / file.name)
-    if fault := _fault(source, unpacked.parent):
-        raise UserError(f"The download is not a whole {source.folder}. {fault}")
-    unpacked.rename(target)
+    if home.exists():
+        added = _add_missing(unpacked, home, present)
+        if fault := _fault(source, root):
+            for file in added:
+                file.unlink()
+            raise UserError(
+                f"{fault}\nNothing is overwritten: mend or move {home}, then try again."
+            )
+    else:
+        if fault := _fault(source, unpacked.parent):
+            raise UserError(f"The download is not a whole {source.folder}. {fault}")
+        unpacked.rename(home)
     shutil.rmtree(staging)
-    console.out.print(f"{source.folder} is in {target}.")
+    console.out.print(f"{source.folder} is in {home}.")
+
+
+def _home(source: Source, root: Path) -> Path:
+    """The folder that holds a part of the dataset already, or else its usual one."""
+    loose = any((root / _file_name(url)).exists() for url in source.urls if ".zip" not in url)
+    return next(iter(locate(root, source.pattern)), root if loose else root / source.folder)
+
+
+def _files(folder: Path) -> list[Path]:
+    return list_files(folder, recursive=True) if folder.is_dir() else []
+
+
+def _file_name(url: str) -> str:
+    return url.rpartition("/")[2]
+
+
+def _add_missing(unpacked: Path, home: Path, present: dict[str, Path]) -> list[Path]:
+    """Move in the files whose names ``home`` lacks, each to where its neighbours are kept."""
+    files = _files(unpacked)
+    folders = {f.parent: kept.parent for f in files if (kept := present.get(f.name.casefold()))}
+    added = []
+    for file in files:
+        if file.name.casefold() not in present:
+            folder = folders.get(file.parent, home / file.parent.relative_to(unpacked))
+            added.append(folder / file.name)
+            with atomic_path(added[-1]) as partial:
+                shutil.move(file, partial)
+    return added
 
 
 def _fault(source: Source, root: Path) -> DataError | None:
@@ -66,7 +106,7 @@ def _fault(source: Source, root: Path) -> DataError | None:
 
 
 def _fetch(url: str, folder: Path) -> Path:
-    file = folder / url.rpartition("/")[2]
+    file = folder / _file_name(url)
     folder.mkdir(exist_ok=True)
     try:
         gdown.download(

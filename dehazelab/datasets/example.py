@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+import cv2
 import numpy as np
 
 from dehazelab.images import read_rgb
@@ -21,6 +22,7 @@ class Frames:
     hazy: np.ndarray | None = None  # H×W×3 uint8
     clear: np.ndarray | None = None  # H×W×3 uint8
     depth: np.ndarray | None = None  # H×W float32, d / max d
+    sky: np.ndarray | None = None  # H×W uint8, 255 in the sky
     transmission: np.ndarray | None = None  # H×W float32
     airlight: np.ndarray | None = None  # 3 float32
 
@@ -35,6 +37,7 @@ class Example(ABC):
 
     paired: ClassVar[bool] = True  # has a clear image
     synthetic: ClassVar[bool] = False  # has clear and depth, and its haze is still to be made
+    weathered: ClassVar[bool] = False  # that haze is ``data.weather``, not ``data.haze``
 
     @abstractmethod
     def read(self) -> Frames:
@@ -77,3 +80,10 @@ class ImagePair(Example):
 
 def crop_border(image: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(image[BORDER:-BORDER, BORDER:-BORDER])
+
+
+def signature(picture: np.ndarray) -> np.ndarray:
+    """A thumbnail of zero mean and unit length, so that a dot product is a correlation."""
+    thumbnail = cv2.resize(picture, (16, 16), interpolation=cv2.INTER_AREA).astype(np.float32)
+    centred = (thumbnail - thumbnail.mean(axis=(0, 1))).ravel()
+    return centred / max(float(np.linalg.norm(centred)), 1e-6)

@@ -1,4 +1,4 @@
-"""A user's own images, and collections of hazy photographs with no ground truth."""
+"""Folders of pairs in any of the usual layouts, and collections of hazy photographs."""
 
 import hashlib
 from dataclasses import dataclass
@@ -13,16 +13,17 @@ _DIGEST_BLOCK = 16384
 
 
 @dataclass(frozen=True, kw_only=True)
-class OwnFolder(Source):
+class PairedFolder(Source):
     """Pairs in any of the usual layouts, or hazy images alone."""
 
     def scan(self, location: Path) -> Contents:
-        listing = list_pairs([location], top=location)
+        folders = locate(location, self.pattern) if self.pattern else [location]
+        listing = list_pairs(folders, top=location)
         if not listing.entries and not listing.unpaired:
-            raise not_found("images", [location], location)
+            raise not_found("images", folders, location / self.folder)
         # Copies of one clear image are one scene, whatever they are called.
         origins = {
-            file: _origin(file) for file in {e.reference or e.image for e in listing.entries}
+            file: file_origin(file) for file in {e.reference or e.image for e in listing.entries}
         }
         names = unique_names([entry.image for entry in listing.entries])
         labelled: list[tuple[str | None, Example]] = [
@@ -32,7 +33,9 @@ class OwnFolder(Source):
             for name, e in zip(names, listing.entries, strict=True)
         ]
         everything = Split([example for _, example in labelled], "all images")
-        return Contents(split_by_scene(labelled, location) | {"all": everything}, listing.unpaired)
+        return Contents(
+            split_by_scene(labelled, folders[0]) | {"all": everything}, listing.unpaired
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +43,6 @@ class Photographs(Source):
     """Hazy photographs that all serve one split."""
 
     split: str
-    pattern: str = ""  # the names of its folder under the data root, if it is a published set
     count: int | None = None
 
     def scan(self, location: Path) -> Contents:
@@ -49,7 +51,7 @@ class Photographs(Source):
         if not files:
             raise not_found("images", folders, location / self.folder)
         photos: list[Example] = [
-            HazyPhoto(name, _origin(file), (file,))
+            HazyPhoto(name, file_origin(file), (file,))
             for name, file in zip(unique_names(files), files, strict=True)
         ]
         description = "all images"
@@ -58,7 +60,7 @@ class Photographs(Source):
         return Contents({self.split: Split(photos, description)})
 
 
-def _origin(file: Path) -> str:
+def file_origin(file: Path) -> str:
     """A digest of a file's size, start and middle: reading it all would make listing slow."""
     size = file.stat().st_size
     with file.open("rb") as stream:

@@ -114,6 +114,8 @@ def split_of(folder: Path, top: Path) -> str | None:
 
 def role(names: Sequence[str]) -> str | None:
     """Whether these words say "hazy" or "clear". They say nothing if they say both."""
+    if tuple(names) == words("leftImg8bit"):  # Cityscapes' clear images
+        return "clear"
     hazy, clear = not HAZY_WORDS.isdisjoint(names), not CLEAR_WORDS.isdisjoint(names)
     return None if hazy == clear else "hazy" if hazy else "clear"
 

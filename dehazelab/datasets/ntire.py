@@ -15,7 +15,6 @@ _ANY_CHALLENGE = "(o|i|dense|nh)haz[ey].*"
 @dataclass(frozen=True, kw_only=True)
 class Challenge(Source):
     name: str
-    pattern: str  # the names that its folders go by
     splits: dict[str, range]
     val_may_be_absent: bool = False
 

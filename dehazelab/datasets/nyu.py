@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-import cv2
 import h5py
 import numpy as np
 from scipy.io import loadmat
@@ -22,6 +21,7 @@ from dehazelab.datasets.layout import (
     pair_within_splits,
     subfolders,
 )
+from dehazelab.datasets.maps import list_maps, read_map
 from dehazelab.datasets.source import Contents, Source, hold_out_last
 from dehazelab.errors import UserError
 from dehazelab.images import list_files, list_images, read_rgb
@@ -30,7 +30,7 @@ from dehazelab.images.sizes import require_same_size
 FRAMES_FILE = "nyu_depth_v2_labeled.mat"
 SPLITS_FILE = "splits.mat"
 
-_FOLDERS = r"nyu(d|depth)?(v?2)?(labeled)?"
+NYU_FOLDERS = r"nyu(d|depth)?(v?2)?(labeled)?"
 _SOTS_INDOOR = frozenset(f"nyu/{frame}" for frame in range(1399, 1449))
 
 
@@ -54,7 +54,7 @@ class FileFrame(Example):
     synthetic: ClassVar[bool] = True
 
     def read(self) -> Frames:
-        return _frames(read_rgb(self.files[0]), _read_depth(self.files[1]), self.files)
+        return _frames(read_rgb(self.files[0]), read_map(self.files[1]), self.files)
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class PreparedFrame(Example):
 @dataclass(frozen=True, kw_only=True)
 class Nyu(Source):
     def scan(self, location: Path) -> Contents:
-        named = locate(location, _FOLDERS)
+        named = locate(location, self.pattern)
         folder = named[0] if named else location
         for home in (*named, location):
             if frames := _find(home, FRAMES_FILE):
@@ -88,7 +88,7 @@ class Nyu(Source):
         homes = [home for home in subfolders(folder) if named or is_named(home, "train|val|test")]
         inner = [child for home in (folder, *homes) for child in subfolders(home)]
         colour = [f for d in inner if is_named(d, "rgbs?|images?") for f in list_images(d)]
-        depth = [f for d in inner if is_named(d, "depths?") for f in _depth_files(d)]
+        depth = [f for d in inner if is_named(d, "depths?") for f in list_maps(d)]
         if not depth:
             what = f"{FRAMES_FILE}, and no rgb and depth folders"
             raise not_found(what, named, location / self.folder)
@@ -111,8 +111,8 @@ class Nyu(Source):
 @dataclass(frozen=True, kw_only=True)
 class PreparedNyu(Source):
     def scan(self, location: Path) -> Contents:
-        named = locate(location, "nyu.*h5|dcpdn.*")
-        homes = [*named, *locate(location, _FOLDERS)] or [location]
+        named = locate(location, self.pattern)
+        homes = [*named, *locate(location, NYU_FOLDERS)] or [location]
         labelled: list[tuple[str | None, Example]] = [
             (split, PreparedFrame(f"{split}_{file.stem}", f"nyu_h5/{split}-{file.stem}", (file,)))
             for home in homes
@@ -186,19 +186,6 @@ def _hdf5(path: Path) -> Iterator[h5py.File]:
         raise DataError(f"{path} is damaged or incomplete ({error}). Replace it.") from error
 
 
-def _read_depth(path: Path) -> np.ndarray:
-    try:
-        if path.suffix.lower() == ".npy":
-            depth = np.load(path).squeeze()
-        else:
-            depth = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH)
-    except OSError, ValueError, EOFError, cv2.error:
-        depth = None
-    if depth is None or depth.ndim != 2:
-        raise UserError(f"{path} is not a readable depth map. Replace or remove it.")
-    return depth
-
-
 def _frames(clear: np.ndarray, depth: np.ndarray, files: tuple[Path, ...]) -> Frames:
     require_same_size(clear, depth, files)
     depth = crop_border(depth).astype(np.float32)
@@ -213,10 +200,6 @@ def _find(folder: Path, name: str) -> Path | None:
 
 def _files(folder: Path, suffix: str) -> list[Path]:
     return [file for file in list_files(folder) if file.suffix.lower() == suffix]
-
-
-def _depth_files(folder: Path) -> list[Path]:
-    return [*list_images(folder), *_files(folder, ".npy")]
 
 
 def _numbers(file: Path) -> tuple[int, ...]:

@@ -21,6 +21,8 @@ class Contents:
 
     splits: dict[str, Split | DataError]
     unpaired: list[Path] = field(default_factory=list)
+    halves: dict[str, Split | DataError] = field(default_factory=dict)
+    """Parts of the test split that papers report apart. A copy need not have them."""
 
     def faults(self) -> list[DataError]:
         """Every unpaired file, then each distinct reason why a split cannot be had."""
@@ -37,6 +39,7 @@ class Source(ABC):
     """Where a dataset's files are, how they pair and how they split."""
 
     folder: str = ""  # what it is called under the data root
+    pattern: str = ""  # the other names that its folder goes by
     urls: tuple[str, ...] = ()
     path_key: str = ""  # for a user's own images, the key under ``data`` that says where they are
     tested: bool = True  # whether training on it also validates and tests on it
@@ -50,7 +53,7 @@ class Source(ABC):
 
     @abstractmethod
     def scan(self, location: Path) -> Contents:
-        """List the files without decoding any. Raises DataError if the dataset is not there."""
+        """List the files. Raises DataError if the dataset is not there."""
 
 
 def hold_out_last(frames: Sequence[Example]) -> tuple[list[Example], list[Example]]:

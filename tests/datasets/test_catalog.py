@@ -9,7 +9,7 @@ import tiny_data
 from tiny_data import haze, save, scene, with_border, write_pairs
 
 from dehazelab.datasets import catalog
-from dehazelab.datasets.catalog import examples
+from dehazelab.datasets.catalog import Catalog, examples
 from dehazelab.errors import UserError
 
 SPLITS = ("train", "val", "test")
@@ -37,6 +37,8 @@ def origins(*arguments):
         ("dense_haze", [47, 3, 5]),
         ("nh_haze", [45, 5, 5]),
         ("reside", [20, 4, 4]),
+        ("haze4k", [5, 1, 2]),
+        ("foggy_cityscapes", [4, 4, 4]),
         ("folder", [9, 1, 2]),
         ("sample", [20, 4, 8]),
     ],
@@ -113,6 +115,61 @@ def test_reside_names_give_the_airlight_and_sots_indoor_is_cropped(root):
     assert origins("reside", "test", root / "RESIDE/SOTS/indoor") == ["nyu/1399", "nyu/1400"]
 
 
+def test_the_halves_of_sots_are_scored_apart(root, tmp_path):
+    sets = Catalog(root).test_sets(["reside", "sots_indoor"])
+    assert {each.name: [e.name for e in each.examples] for each in sets} == {
+        "SOTS-indoor": ["1400_1.png", "1401_1.png"],
+        "SOTS-outdoor": ["0001_0.85_0.2.jpg", "0002_0.85_0.2.jpg"],
+    }
+    shutil.copytree(root / "RESIDE/OTS", tmp_path / "OTS")
+    assert [each.name for each in Catalog(tmp_path).test_sets(["reside"])] == ["reside"]
+    with pytest.raises(UserError, match="no SOTS/outdoor"):
+        catalog.test_set("SOTS-outdoor", tmp_path)
+
+
+def test_reside_drops_a_test_scene_from_training_but_not_one_numbered_like_it(tmp_path):
+    hazy = "hazy/{:04}_0.8_0.2.jpg"
+    write_pairs(tmp_path / "OTS", hazy, "clear/{:04}.jpg", range(1, 7))
+    write_pairs(tmp_path / "SOTS/outdoor", hazy, "gt/{:04}.png", [1])
+    write_pairs(tmp_path / "SOTS/outdoor", hazy, "gt/{:04}.png", [2], seed=50)
+    train, val, test = (catalog.test_set(f"reside:{split}", tmp_path) for split in SPLITS)
+    seen = train.examples + val.examples
+    assert sorted(int(example.files[1].stem) for example in seen) == [2, 3, 4, 5, 6]
+    assert {e.origin for e in seen}.isdisjoint(e.origin for e in test.examples)
+    assert "less 1 images of test scenes" in train.split
+
+
+@pytest.mark.parametrize("dataset", ["haze4k", "folder"])
+@pytest.mark.parametrize("names", [("hazy", "clear"), ("haze", "gt")])
+def test_haze4k_pairs_within_each_split(tmp_path, dataset, names):
+    tiny_data.write_haze4k(tmp_path / "Haze4K", *names)
+    first = examples(dataset, "test", tmp_path, tmp_path / "Haze4K")[0]
+    np.testing.assert_array_equal(first.read().clear, scene(7501)[0])
+
+
+@pytest.mark.parametrize("dataset", ["foggy_cityscapes", "folder"])
+def test_each_fog_of_a_street_has_that_streets_clear_image(root, dataset):
+    found = examples(dataset, "val", root, root / "Foggy-Cityscapes")
+    assert len(found) == 4
+    assert all(hazy.stem.startswith(clear.stem) for hazy, clear in (e.files for e in found))
+
+
+def test_named_folders_are_datasets_and_count_as_the_users_own(root):
+    folders = {"Lab": root / "own", "street": root / "Haze4K"}
+    mine = Catalog.from_config({"folders": folders})
+    assert mine.examples("Lab", "train") == examples("folder", "train", None, root / "own")
+    sets = mine.test_sets(["lab", "street"], trained=["street"])
+    assert {each.name: len(each.examples) for each in sets} == {"Lab:all": 12, "street": 2}
+    assert all(map(catalog.path_key, ["Lab:all", "street", "clear", "folder:all", "unpaired"]))
+    assert not any(map(catalog.path_key, ["ohaze:val", "ntire18", "SOTS-indoor", "haze4k"]))
+
+
+@pytest.mark.parametrize("name", ["ohaze", "OHaze", "sots_indoor", "a:b", "a/b"])
+def test_a_folder_cannot_pass_for_a_published_set(name):
+    with pytest.raises(UserError, match="choose a name"):
+        Catalog.from_config({"folders": {name: "."}})
+
+
 def test_paper_sets_are_known_in_any_case_and_say_what_they_hold(root):
     validation = catalog.test_set("ntire18val-10", root)
     assert validation.name == "NTIRE18Val-10"
@@ -135,6 +192,8 @@ def test_paper_sets_are_known_in_any_case_and_say_what_they_hold(root):
         ("nyu", "NYU"),
         ("nyu_h5", "NYU-h5"),
         ("reside", "RESIDE"),
+        ("haze4k", "Haze4K"),
+        ("foggy_cityscapes", "Foggy-Cityscapes"),
     ],
 )
 def test_the_root_may_be_the_datasets_own_folder(root, dataset, folder):

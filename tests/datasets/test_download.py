@@ -6,11 +6,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
-from tiny_data import write_nyu, write_ohaze
+from tiny_data import write_nyu, write_ohaze, write_pairs
 
 from dehazelab.datasets.catalog import SOURCES, examples
 from dehazelab.datasets.download import download
 from dehazelab.errors import UserError
+from dehazelab.images import list_files
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -90,12 +91,35 @@ def test_a_damaged_archive_is_dropped_so_that_the_next_try_works(server, archive
     assert len(examples("ohaze", "test", tmp_path)) == 5
 
 
-def test_a_folder_in_the_way_is_left_alone(server, tmp_path):
-    (tmp_path / "O-HAZE").mkdir()
-    (tmp_path / "O-HAZE/notes.txt").write_text("mine")
+@pytest.mark.parametrize("folder", ["NYU", "nyu_depth_v2", "."])
+def test_only_the_missing_file_is_fetched(server, tmp_path, folder):
+    write_nyu(tmp_path / "remote")
+    server.files["splits.mat"] = (tmp_path / "remote/splits.mat").read_bytes()
+    (home := tmp_path / "data" / folder).mkdir(parents=True)
+    (tmp_path / "remote/nyu_depth_v2_labeled.mat").move_into(home)
+    download(["nyu"], tmp_path / "data")
+    assert len(server.starts) == 1
+    assert len(examples("nyu", "test", tmp_path / "data")) == 4
+
+
+def test_an_archive_fills_the_gaps_and_overwrites_nothing(server, archive, tmp_path):
+    server.files["O-HAZE.zip"] = archive
+    write_ohaze(tmp_path / "first")
+    home = (tmp_path / "first/O-HAZE/# O-HAZY NTIRE 2018").move(tmp_path / "o-haze")
+    (home / "GT/07_outdoor_GT.jpg").unlink()
+    (home / "GT/08_outdoor_GT.jpg").write_text("mine")
+    download(["ohaze"], tmp_path)
+    assert examples("ohaze", "train", tmp_path)[6].files[1] == home / "GT/07_outdoor_GT.jpg"
+    assert (home / "GT/08_outdoor_GT.jpg").read_text() == "mine"
+
+
+def test_a_folder_that_a_download_cannot_mend_is_left_as_it_was(server, archive, tmp_path):
+    server.files["O-HAZE.zip"] = archive
+    write_pairs(tmp_path / "O-HAZE", "hazy/{}.png", "GT/{}.png", [1])
+    before = list_files(tmp_path / "O-HAZE", recursive=True)
     with pytest.raises(UserError, match="Nothing is overwritten"):
         download(["ohaze"], tmp_path)
-    assert (tmp_path / "O-HAZE/notes.txt").read_text() == "mine"
+    assert list_files(tmp_path / "O-HAZE", recursive=True) == before
 
 
 @pytest.mark.parametrize(("name", "cause"), [("ihaze", "404"), ("reside", "no download address")])
