@@ -1,7 +1,7 @@
 """What every network and prior is to the rest of the package."""
 
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, TypeGuard
 
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -14,6 +14,8 @@ MIN_TRANSMISSION = 0.05
 
 @dataclass
 class Prediction:
+    """What a network makes of a batch. Only ``image`` is always there."""
+
     image: Tensor
     """N×3×H×W, nominally in [0, 1] but not clipped."""
     transmission: Tensor | None = None
@@ -98,6 +100,11 @@ class AffineNetwork(Network):
 
     def forward(self, hazy: Tensor) -> Prediction:
         return self.estimate(self.reduce(hazy)).apply(hazy)
+
+
+def runs_whole(network: Network) -> TypeGuard[AffineNetwork]:
+    """Whether inference may estimate the haze and remove it in two steps, without tiles."""
+    return isinstance(network, AffineNetwork) and network.runs_whole
 
 
 def enlarge(small: Tensor, like: Tensor) -> Tensor:

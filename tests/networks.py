@@ -8,6 +8,7 @@ from skimage import data
 
 from dehazelab.io.config import CONF
 from dehazelab.models.registry import create_model, factories
+from dehazelab.models.weights import Weights
 
 MODELS = list(factories())
 
@@ -28,6 +29,12 @@ def lively(name, **arguments):
                 noise * torch.randn_like(parameter) / (8 if parameter.shape == (5, 5) else 1)
             )
     return network
+
+
+def saved(folder, name, **arguments):
+    network, file = lively(name, **arguments), folder / f"{name}.safetensors"
+    Weights(network, name, configured(name) | arguments).save(file)
+    return network, file
 
 
 def hazy_photo(height, width):

@@ -53,11 +53,11 @@ def _torch(row: Contender) -> Work:
     import torch
 
     from dehazelab.benchmark.as_published import graphs
-    from dehazelab.inference.engines.eager import ImageOnly
+    from dehazelab.inference.module import DehazerModule
     from dehazelab.inference.sources import load_weights
 
     module = (
-        ImageOnly(graphs(load_weights(row.model).network)[row.graph.name]).eval().to(row.device)
+        DehazerModule(graphs(load_weights(row.model).network)[row.graph.name]).eval().to(row.device)
     )
     batch = torch.from_numpy(row.tensor()).to(row.device)
     half = {"fp16": torch.float16, "bf16": torch.bfloat16}.get(row.precision)

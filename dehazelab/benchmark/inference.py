@@ -19,10 +19,11 @@ from dehazelab.benchmark.as_published import graphs
 from dehazelab.benchmark.contenders import ENGINES, Contender, measure
 from dehazelab.benchmark.table import print_rows
 from dehazelab.errors import UserError, choose
-from dehazelab.inference.engines.compiled import core
 from dehazelab.inference.engines.conversion import to_openvino
-from dehazelab.inference.engines.eager import ImageOnly, choose_device
+from dehazelab.inference.engines.eager import choose_device
+from dehazelab.inference.engines.runtime import core
 from dehazelab.inference.loading import load
+from dehazelab.inference.module import DehazerModule
 from dehazelab.inference.sources import SHIPPED, load_weights
 from dehazelab.io.console import progress, warn
 from dehazelab.models.registry import create_model, factories
@@ -61,7 +62,7 @@ def _variants(weights: Weights, device: torch.device) -> Iterator[tuple[str, str
 
 def _write_graphs(network: Network, stem: Path, engines: set[str]) -> None:
     if "openvino" in engines:
-        graph = to_openvino(ImageOnly(network), torch.zeros(2, 3, 203, 271), [-1, 3, -1, -1])
+        graph = to_openvino(DehazerModule(network), torch.zeros(2, 3, 203, 271), [-1, 3, -1, -1])
         ov.save_model(graph, stem.with_suffix(".xml"), compress_to_fp16=False)
     if "onnxruntime" in engines:
         from dehazelab.inference.onnx_graph import to_onnx  # an extra

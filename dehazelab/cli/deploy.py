@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from dehazelab.cli.options import MODEL_HELP, Device, Json, Overwrite, listed
+from dehazelab.cli.options import MODEL_HELP, Device, Json, ModelClass, Overwrite, listed
 
 app = typer.Typer()
 
@@ -20,11 +20,12 @@ def export(
         Path | None, Option(help="Your hazy images, to check on and to calibrate int8 with.")
     ] = None,
     overwrite: Overwrite = False,
+    model_class: ModelClass = None,
 ) -> None:
     """Write a network as ONNX, with free height and width, and check it."""
     from dehazelab.inference.export import export
 
-    export(model, output, precision, images, overwrite)
+    export(model, output, precision, images, overwrite, model_class)
 
 
 @app.command()

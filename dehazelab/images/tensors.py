@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 from torch import Tensor
+from torch._subclasses.fake_tensor import is_fake
 
 _WHITE = {torch.uint8: 255, torch.uint16: 65535}
 
@@ -31,3 +32,13 @@ def to_bytes(unit: Tensor) -> Tensor:
 def to_array(unit: Tensor) -> np.ndarray:
     """H×W×C uint8."""
     return to_bytes(unit).permute(1, 2, 0).contiguous().cpu().numpy()
+
+
+def from_unit(unit: Tensor, dtype: torch.dtype) -> Tensor:
+    """The inverse of ``to_unit``, for values in [0, 1]."""
+    return unit.mul(_WHITE[dtype]).round_().int().to(dtype) if dtype in _WHITE else unit.to(dtype)
+
+
+def holds(condition: Tensor) -> bool:
+    """Read one flag back from a device. Meta and fake tensors have no values, and pass."""
+    return condition.is_meta or is_fake(condition) or bool(condition)

@@ -1,8 +1,7 @@
-"""Callers' arrays, PIL images and tensors to the RGB that a pipeline takes, and back."""
+"""Callers' arrays and PIL images to the RGB that a pipeline takes, and back."""
 
-import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -18,9 +17,6 @@ from dehazelab.images.picture import (
     to_rgb,
 )
 
-if TYPE_CHECKING:
-    from torch import Tensor
-
 Effect = Callable[[np.ndarray], np.ndarray]
 """From the kind of RGB array that a ``Pipeline`` takes to a new one like it."""
 
@@ -31,9 +27,6 @@ def apply_effect(effect: Effect | None, image: Any) -> Any:
         return _apply_to_array(effect, image)
     if isinstance(image, Image.Image):
         return _apply_to_pillow(effect, image) if effect else image.copy()
-    # Importing torch is slow, and whoever holds a tensor has done it already.
-    if "torch" in sys.modules and isinstance(image, sys.modules["torch"].Tensor):
-        return _apply_to_tensor(effect, image)
     raise UserError(
         f"Expected an array, a PIL image or a tensor, not {type(image).__name__}. "
         "For a file, pass PIL.Image.open(path)."
@@ -76,20 +69,4 @@ def _apply_to_pillow(effect: Effect, image: Image.Image) -> Image.Image:
     clear.info.pop("transparency", None)  # now an alpha channel
     if not profile_for(clear.info.get("icc_profile"), colour_space(pixels)):
         clear.info.pop("icc_profile", None)
-    return clear
-
-
-def _apply_to_tensor(effect: Effect | None, images: Tensor) -> Tensor:
-    import torch
-
-    if images.ndim not in (3, 4) or images.numel() == 0 or images.shape[-3] > 4:
-        raise UserError(
-            f"Expected a tensor of C×H×W or N×C×H×W, with C up to 4, not {tuple(images.shape)}."
-        )
-    clear = torch.empty_like(images)
-    batch_shape = (-1, *images.shape[-3:])
-    for image, slot in zip(images.reshape(batch_shape), clear.view(batch_shape), strict=True):
-        readable = image.float() if image.dtype == torch.bfloat16 else image  # not in NumPy
-        pixels = _apply_to_array(effect, readable.permute(1, 2, 0).numpy(force=True))
-        slot.copy_(torch.from_numpy(pixels).permute(2, 0, 1))
     return clear

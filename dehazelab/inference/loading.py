@@ -1,45 +1,63 @@
 """``dehazelab.load`` and ``dehazelab.dehaze``."""
 
-import threading
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from dehazelab.errors import choose
 from dehazelab.inference import DEFAULT_MODEL, ENGINES
 from dehazelab.inference.dehazer import Dehazer
-from dehazelab.inference.sources import load_weights, weights_file
-from dehazelab.priors import PRIORS
+from dehazelab.inference.engines.dark_channel import estimate_dark_channel
+from dehazelab.inference.pipeline import AffinePipeline, Pipeline
+from dehazelab.inference.sources import ModelSource
+from dehazelab.inference.threads import use as use_threads
+
+if TYPE_CHECKING:
+    from dehazelab.models.custom import ModelClass
 
 
 def load(
-    model: str | Path = DEFAULT_MODEL, *, engine: str = ENGINES[0], device: str = "cpu"
+    model: str | Path = DEFAULT_MODEL,
+    *,
+    engine: str = ENGINES[0],
+    device: str = "cpu",
+    threads: int | None = None,
+    model_class: ModelClass | None = None,
 ) -> Dehazer:
-    """Shipped weights, a prior, a run folder or a weights file, ready to dehaze.
+    """Make a model ready to dehaze.
 
-    Networks on a CPU run on ``engine``. Priors, and every other ``device``, use PyTorch.
+    Args:
+        model: Shipped weights, a prior, a run folder or a weights file.
+        engine: ``"openvino"`` takes the fastest path on a CPU, and leaves to PyTorch a network
+            that OpenVINO cannot convert. ``"torch"`` always runs the torch module.
+        device: Where arrays and images are dehazed. Every device but the CPU uses PyTorch.
+        threads: The most threads to use, in the whole process. By default, ``OMP_NUM_THREADS``
+            or the number of cores.
+        model_class: For a network of your own, its class or the dotted path to it.
     """
     choose(dict.fromkeys(ENGINES), engine, "engine")
-    # Each branch imports one engine: both together would double the start-up time.
-    if engine == "torch" or device != "cpu" or model in PRIORS:
-        from dehazelab.inference.engines.eager import choose_device, eager_pipeline
+    use_threads(threads)
+    source = ModelSource(model, model_class)
+    if engine != "torch" and str(device) == "cpu" and (pipeline := _without_torch(source)):
+        return Dehazer(pipeline, source.name, source, "openvino" if source.file else "opencv")
+    from dehazelab.inference.engines.eager import choose_device, eager_pipeline
 
-        pipeline = eager_pipeline(load_weights(model).network, choose_device(device))
-    else:
-        file = weights_file(model)
-        from dehazelab.inference.engines.compiled import compiled_pipeline
-        from dehazelab.inference.engines.graph_cache import cached_graph
+    use_threads()  # for torch, which has only now been imported
+    pipeline = eager_pipeline(source.network(), choose_device(device), source.name)
+    return Dehazer(pipeline, source.name, source, "torch")
 
-        pipeline = compiled_pipeline(*cached_graph(file))
-    return Dehazer(pipeline, str(model))
+
+def _without_torch(source: ModelSource) -> Pipeline | None:
+    if source.file is None:
+        return AffinePipeline(estimate_dark_channel, "dcp") if source.name == "dcp" else None
+    from dehazelab.inference.engines.graph_cache import openvino_pipeline  # imports OpenVINO
+
+    return openvino_pipeline(source)
 
 
 _load_once = cache(load)
-_loading = threading.Lock()
 
 
-def dehaze(image: Any, strength: float = 1.0) -> Any:
+def dehaze[ImageT](image: ImageT, strength: float = 1.0) -> ImageT:
     """Dehaze an array, a PIL image or a tensor with the shipped GainNet. See ``Dehazer``."""
-    with _loading:
-        dehazer = _load_once()
-    return dehazer(image, strength)
+    return _load_once()(image, strength)

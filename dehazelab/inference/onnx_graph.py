@@ -1,8 +1,6 @@
 """A network as an ONNX graph, in any of three precisions."""
 
-import logging
 import tempfile
-import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -11,7 +9,8 @@ import numpy as np
 import torch
 
 from dehazelab.errors import UserError
-from dehazelab.inference.engines.eager import ImageOnly
+from dehazelab.inference.engines.conversion import TRACED_SIZE, quietly
+from dehazelab.inference.module import DehazerModule
 from dehazelab.network import Network
 
 try:
@@ -28,12 +27,10 @@ INPUT, OUTPUT = "hazy", "clear"
 
 def to_onnx(network: Network) -> onnx.ModelProto:
     """Float32, with free batch, height and width."""
-    for name in ("torch.onnx", "torch.export", "onnxscript", "onnx_ir"):
-        logging.getLogger(name).setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
+    with quietly():
         program = torch.onnx.export(
-            ImageOnly(network).eval(),
-            (torch.rand(2, 3, 203, 271),),
+            DehazerModule(network).eval(),
+            (torch.rand(2, 3, *TRACED_SIZE),),
             input_names=[INPUT],
             output_names=[OUTPUT],
             dynamic_shapes=({0: "batch", 2: "height", 3: "width"},),
@@ -54,7 +51,7 @@ def to_fp16(model: onnx.ModelProto) -> onnx.ModelProto:
 
     halved = {"Conv", "ConvTranspose", "Relu", "LeakyRelu", "Elu", "BatchNormalization", "MaxPool"}
     kept = list({node.op_type for node in model.graph.node} - halved)
-    with warnings.catch_warnings(action="ignore"):
+    with quietly():
         graph = OnnxModel(convert_float_to_float16(model, keep_io_types=True, op_block_list=kept))
     # The converter passes through half precision even between two nodes that it keeps.
     graph.remove_cascaded_cast_nodes()
@@ -73,8 +70,7 @@ def to_int8(model: onnx.ModelProto, batches: Iterable[np.ndarray]) -> onnx.Model
             return next(feeds, None)
 
     # Its advice to simplify the graph first does not apply: the exporter has done so.
-    logging.getLogger().addFilter(lambda record: "pre-processing" not in record.getMessage())
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, quietly():
         file = Path(scratch, "int8.onnx")
         quantization.quantize_static(
             model,
@@ -90,5 +86,5 @@ def to_int8(model: onnx.ModelProto, batches: Iterable[np.ndarray]) -> onnx.Model
 
 def open_session(model: bytes) -> Any:
     options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3
+    options.log_severity_level = 4  # an error is raised too
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

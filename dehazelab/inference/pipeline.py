@@ -7,11 +7,9 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from dehazelab.inference.pixels import from_float
-
-Maps = dict[str, np.ndarray]
-"""Named float32 arrays. A locally affine model's are C×h×w and span the frame, or are constants,
-and may be averaged between frames."""
+from dehazelab.errors import UserError
+from dehazelab.inference.engines.passes import apply_estimate
+from dehazelab.inference.pixels import Maps, from_float
 
 
 class Pipeline(Protocol):
@@ -30,29 +28,63 @@ class Pipeline(Protocol):
         ...
 
 
+class NotFinite(UserError):
+    """A model, whose name is the argument, has computed NaN or infinity."""
+
+    def __str__(self) -> str:
+        return (
+            f"The output of {self.args[0]} is not finite: it holds NaN or infinity. "
+            "Its training may have diverged, so use other weights."
+        )
+
+
+def require_finite(name: str, *outputs: np.ndarray) -> None:
+    """Clipping and rounding would turn such an output into a black picture."""
+    if not all(np.isfinite(output).all() for output in outputs):
+        raise NotFinite(name)
+
+
 @dataclass
 class AffinePipeline:
+    """A model that describes the haze, which one pass then removes at full size.
+
+    Args:
+        describe: From an H×W×3 image to the maps that ``apply_estimate`` takes.
+        name: What errors call the model.
+    """
+
     describe: Callable[[np.ndarray], Maps]
+    name: str
     affine = True
 
     def estimate(self, rgb: np.ndarray) -> Maps:
-        return self.describe(rgb)
+        maps = self.describe(rgb)
+        require_finite(self.name, *maps.values())
+        return maps
 
     def apply(self, rgb: np.ndarray, estimate: Maps, strength: float) -> np.ndarray:
-        from dehazelab.inference.engines.passes import apply_estimate  # numba is slow to import
-
         return apply_estimate(rgb, estimate, strength)
 
 
 @dataclass
 class ImagePipeline:
+    """A model that gives the finished image.
+
+    Args:
+        predict: From an H×W×3 image to a new one: float32 with white at 1, or of the input's type.
+        name: What errors call the model.
+    """
+
     predict: Callable[[np.ndarray], np.ndarray]
-    """Gives a new H×W×3 array: float32 in [0, 1], or already of the input's type."""
+    name: str
     affine = False
 
     def estimate(self, rgb: np.ndarray) -> Maps:
         image = self.predict(rgb)
-        return {"image": from_float(image, rgb.dtype) if image.dtype.kind == "f" else image}
+        if image.dtype.kind == "f":
+            require_finite(self.name, image)
+            image = from_float(image, rgb.dtype)
+        return {"image": image}
 
     def apply(self, rgb: np.ndarray, estimate: Maps, strength: float) -> np.ndarray:
         image = estimate["image"]

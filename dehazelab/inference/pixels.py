@@ -2,6 +2,10 @@
 
 import numpy as np
 
+type Maps = dict[str, np.ndarray]
+"""Named float32 arrays. A locally affine model's are C×h×w and span the frame, or are constants,
+and may be averaged between frames."""
+
 
 def peak(dtype: np.dtype) -> float:
     """The value of white."""

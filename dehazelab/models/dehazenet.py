@@ -6,7 +6,8 @@ from torch.nn import functional as F
 
 from dehazelab.models.registry import register
 from dehazelab.network import HazeEstimate, Network, Prediction, pad_to_multiple
-from dehazelab.priors.filters import COARSEST_GRID, brightest_colours, grey, guided_filter
+from dehazelab.priors.constants import COARSEST_GRID
+from dehazelab.priors.filters import brightest_colours, grey, guided_filter
 
 
 def _conv(inputs: int, size: int) -> nn.Conv2d:

@@ -5,9 +5,17 @@ from typing import Any
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from dehazelab.errors import require
+
+_LARGEST_THUMBNAIL = 4096
+"""A side costs memory and no weights, so a small file could otherwise ask for any amount."""
+
 
 class ConvPool(nn.Module):
-    """A 3×3 convolution of the colours, then the maximum of each cell, part cells included."""
+    """A 3×3 convolution of the colours, then the maximum of each cell, part cells included.
+
+    Maps N×3×H×W to N×3×⌈H/cell⌉×⌈W/cell⌉.
+    """
 
     def __init__(self, cell: int) -> None:
         super().__init__()
@@ -23,7 +31,7 @@ class ConvPool(nn.Module):
 
 
 class Thumbnail(nn.Module):
-    """A square of bilinear samples of the image.
+    """A square of bilinear samples of the image: N×3×H×W to N×3×side×side.
 
     An axis of over ``finest`` pixels is first averaged in whole blocks. Samples of single pixels
     would show a large photograph's noise as contrast, and so as less haze.
@@ -33,6 +41,10 @@ class Thumbnail(nn.Module):
 
     def __init__(self, side: int) -> None:
         super().__init__()
+        require(
+            isinstance(side, int) and 0 < side <= _LARGEST_THUMBNAIL,
+            f"model.side is a whole number up to {_LARGEST_THUMBNAIL}, not {side}.",
+        )
         self.side = side
         self.fast_pass = ["thumbnail", side, self.finest]
 

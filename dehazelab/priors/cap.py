@@ -9,6 +9,7 @@ from torch import Tensor
 
 from dehazelab.haze import transmission_through
 from dehazelab.network import HazeEstimate
+from dehazelab.priors.constants import AIRLIGHT_ONE_IN, WINDOW
 from dehazelab.priors.filters import brightest_colours, erode, guided_filter
 from dehazelab.priors.prior import Prior
 
@@ -21,11 +22,13 @@ def attenuation_depth(hazy: Tensor) -> Tensor:
 
 
 class CAP(Prior):
+    """t = exp(−depth), with the depth read from colour and refined by a guided filter."""
+
     floor = 0.05
 
     def read_haze(self, hazy: Tensor) -> HazeEstimate:
         depth = attenuation_depth(hazy)
-        count = min(20, math.ceil(depth[0].numel() / 1000))
-        colours = brightest_colours(hazy, erode(depth, self.window(15)), 1000, count)
+        count = min(20, math.ceil(depth[0].numel() / AIRLIGHT_ONE_IN))
+        colours = brightest_colours(hazy, erode(depth, self.window(WINDOW)), AIRLIGHT_ONE_IN, count)
         transmission = transmission_through(guided_filter(hazy, depth, self.radius(15)), beta=1)
         return HazeEstimate(transmission, colours.amax(2)[..., None, None])

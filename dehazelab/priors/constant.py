@@ -11,6 +11,8 @@ from dehazelab.priors.prior import Prior
 
 
 class Constant(Prior):
+    """The same haze in every image, whatever it shows."""
+
     context = 0
 
     def read_haze(self, hazy: Tensor) -> HazeEstimate:

@@ -9,6 +9,7 @@ from kornia.filters import box_blur, sobel
 from torch import Tensor
 
 from dehazelab.network import HazeEstimate
+from dehazelab.priors.constants import WINDOW
 from dehazelab.priors.dcp import DCP, relative_darkness
 from dehazelab.priors.filters import erode, grey
 
@@ -19,14 +20,17 @@ TOLERANCE = 0.2
 
 
 class FDCP(DCP):
+    """DCP with edge-aware mean filtering for its guided filter, and protection for the sky."""
+
     omega = 0.7  # the best of 0.6, 0.7, 0.8 and DCP's 0.95 on NTIRE 2018's validation pairs
 
     def read_haze(self, hazy: Tensor) -> HazeEstimate:
         airlight = self.airlight(hazy)
         darkness = relative_darkness(hazy, airlight)
-        edges = sobel(grey(hazy), eps=0).div_(EDGE).clamp_(max=1)
-        dark = erode(darkness, self.window(15)).lerp_(darkness, edges)
-        smooth = box_blur(dark, self.window(15), "replicate", separable=True)
+        # At exactly zero, the square root in the magnitude has no gradient.
+        edges = sobel(grey(hazy), eps=1e-30).div(EDGE).clamp_(max=1)
+        dark = erode(darkness, self.window(WINDOW)).lerp_(darkness, edges)
+        smooth = box_blur(dark, self.window(WINDOW), "replicate", separable=True)
         return HazeEstimate(self.transmission(smooth).clamp_(0, 1), airlight)
 
     def estimate(self, reduced: Tensor) -> HazeEstimate:

@@ -4,13 +4,23 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-COARSEST_GRID = 10
+from dehazelab.priors.constants import COARSEST_GRID, GREY, GUIDED_EPSILON
+
 _GROUP = 32
 
 
 def grey(image: Tensor) -> Tensor:
     red, green, blue = image.split(1, dim=1)
-    return (0.298936 * red).add_(green, alpha=0.587043).add_(blue, alpha=0.114021)
+    return (GREY[0] * red).add_(green, alpha=GREY[1]).add_(blue, alpha=GREY[2])
+
+
+def reusable(spare: Tensor, *inputs: Tensor) -> Tensor | None:
+    """``spare`` as an operation's ``out``, unless autograd or a compiler is recording.
+
+    On a CPU, fresh memory for a pass over a large image costs more than the pass.
+    """
+    is_recorded = torch.compiler.is_compiling() or any(x.requires_grad for x in inputs)
+    return None if is_recorded else spare
 
 
 def erode(plane: Tensor, size: int) -> Tensor:
@@ -19,7 +29,7 @@ def erode(plane: Tensor, size: int) -> Tensor:
     Windows double in length, so this takes 2·log₂(size) passes; kornia's erosion takes size².
     """
     plane = F.pad(plane, (size // 2,) * 4, "replicate")
-    spare = torch.empty_like(plane)  # fresh memory for each pass would cost more than the pass
+    spare = torch.empty_like(plane)
     for axis in (-2, -1):
         covered = 1
         while covered < size:
@@ -29,7 +39,7 @@ def erode(plane: Tensor, size: int) -> Tensor:
                 x.narrow(axis, start, length)
                 for x, start in ((plane, 0), (spare, 0), (plane, shift))
             )
-            plane, spare = torch.minimum(plane, ahead, out=spare), plane
+            plane, spare = torch.minimum(plane, ahead, out=reusable(spare, plane)), plane
             covered += shift
     return plane
 
@@ -40,7 +50,7 @@ def guided_filter(guide: Tensor, plane: Tensor, radius: int) -> Tensor:
 
     subsample = min(max(radius // 4, 1), COARSEST_GRID)
     size = 2 * radius + 1
-    return guided_blur(guide, plane, size, 1e-3, "replicate", subsample, separable=True)
+    return guided_blur(guide, plane, size, GUIDED_EPSILON, "replicate", subsample, separable=True)
 
 
 def brightest_colours(hazy: Tensor, haziness: Tensor, one_in: int, count: int = 1) -> Tensor:

@@ -3,16 +3,19 @@
 from torch import Tensor, nn
 
 from dehazelab.network import AffineNetwork, HazeEstimate
+from dehazelab.priors.constants import FLOOR
 
 
 class Prior(AffineNetwork):
-    """``shrink`` says how many times smaller its images are, so that its windows shrink too.
+    """Maps N×3×H×W images in [0, 1] to a ``Prediction``, by a rule and without weights.
 
-    With ``white``, the dark-channel priors take the airlight for 1 and do not search for it.
+    Args:
+        shrink: How many times smaller than usual its images are, so that its windows shrink too.
+        white: Whether the dark-channel priors take the airlight for 1, and do not search for it.
     """
 
     outputs = ("image", "transmission", "airlight")
-    floor = 0.1
+    floor = FLOOR
 
     def __init__(self, shrink: int = 1, white: bool = False) -> None:
         super().__init__()
@@ -25,7 +28,7 @@ class Prior(AffineNetwork):
 
     def estimate(self, reduced: Tensor) -> HazeEstimate:
         transmission, airlight, _ = self.read_haze(reduced)
-        return HazeEstimate(transmission.clamp_(self.floor, 1), airlight)
+        return HazeEstimate(transmission.clamp(self.floor, 1), airlight)
 
     def radius(self, full_size: int) -> int:
         return max(round(full_size / self.shrink), 1)

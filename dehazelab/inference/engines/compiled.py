@@ -1,81 +1,102 @@
 """Running a converted network on OpenVINO. Nothing here needs torch."""
 
+import json
 import math
-import threading
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, partial
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 import cv2
 import numpy as np
-import openvino as ov
 
+from dehazelab.inference import threads
+from dehazelab.inference.engines.passes import conv_pool
+from dehazelab.inference.engines.runtime import compile_graph, core, ov
 from dehazelab.inference.engines.tiles import run_tiled
-from dehazelab.inference.pipeline import AffinePipeline, ImagePipeline, Maps, Pipeline
-from dehazelab.inference.pixels import to_float
+from dehazelab.inference.pipeline import AffinePipeline, ImagePipeline, Pipeline
+from dehazelab.inference.pixels import Maps, to_float
 
 _REPEATS = 4
 _LARGEST_FIXED = 3 * 1280 * 720
 """Values in the input. Each compilation has its own memory, and a larger input gains little."""
 
+_running = threads.fork_safe_lock()
+"""One inference already fills every core, and holds the memory of a whole image."""
+
 
 @dataclass
-class GraphSpec:
-    """What running a graph needs to know of the network that it came from."""
+class Graph:
+    """A converted network, with what running it needs to know of the ``Network`` it came from."""
 
     multiple: int
     context: int | None
     tolerates_half: bool
-    sources: dict[str, int]
-    """The files that define the network, with the times when they last changed."""
-    outputs: list[str] = field(default_factory=list)
-    fast_pass: list[Any] | None = None
+    outputs: list[str]
+    fast_pass: list[Any] | None
     """The name and the arguments of the pass that stands in for its reducer."""
+    xml: str = field(repr=False)
+    constants: bytes = field(repr=False)
+
+    def to_bytes(self) -> bytes:
+        description = dict(vars(self))
+        constants = description.pop("constants")
+        return json.dumps(description).encode() + b"\n" + constants
+
+    @classmethod
+    def from_bytes(cls, contents: bytes) -> Self:
+        description, _, constants = contents.partition(b"\n")
+        return cls(**json.loads(description), constants=constants)
+
+    def read(self) -> ov.Model:
+        return core().read_model(self.xml.encode(), self.constants)
 
 
-@cache
-def core() -> ov.Core:
-    return ov.Core()
+class CompiledGraph:
+    """Maps an H×W×3 float32 image to the graph's outputs.
 
+    One compilation serves every size. A size that keeps coming, as in a video, gets its own, in
+    which the engine fuses more.
+    """
 
-class Graph:
-    """One compilation serves every size. A size that keeps coming, as in a video, gets its own,
-    in which the engine fuses more."""
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self._general: ov.InferRequest | None = None
+        self._fixed: dict[tuple[int, ...], ov.InferRequest] = {}
+        self._recent: deque[tuple[int, ...]] = deque(maxlen=_REPEATS)
 
-    def __init__(self, model: ov.Model, spec: GraphSpec) -> None:
-        self.model, self.outputs = model, spec.outputs
-        # Pinned, the engine's threads would fight the passes and the codecs for their cores.
-        self.options: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
-        if not spec.tolerates_half:
-            self.options["INFERENCE_PRECISION_HINT"] = "f32"
-        self.general = self._compile(model)
-        self.fixed: dict[tuple[int, ...], ov.InferRequest] = {}
-        self.recent: deque[tuple[int, ...]] = deque(maxlen=_REPEATS)
-        # One inference already fills every core, and holds the memory of a whole image.
-        self.lock = threading.Lock()
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CompiledGraph, (self.graph,)
 
-    def _compile(self, model: ov.Model) -> ov.InferRequest:
-        return core().compile_model(model, "CPU", self.options).create_infer_request()
+    def prepare(self) -> ov.InferRequest:
+        with _running:
+            if self._general is None:
+                self._general = compile_graph(self.graph.read(), self.graph.tolerates_half)
+            return self._general
 
-    def _request(self, shape: tuple[int, ...]) -> ov.InferRequest:
-        self.recent.append(shape)
-        repeats = self.recent.count(shape) == _REPEATS and math.prod(shape) <= _LARGEST_FIXED
-        if repeats and shape not in self.fixed and self.model.is_dynamic():
-            model = self.model.clone()
+    def _request(self, shape: tuple[int, ...], general: ov.InferRequest) -> ov.InferRequest:
+        self._recent.append(shape)
+        repeats = self._recent.count(shape) == _REPEATS and math.prod(shape) <= _LARGEST_FIXED
+        if (
+            repeats
+            and shape not in self._fixed
+            and general.model_inputs[0].partial_shape.is_dynamic
+        ):
+            model = self.graph.read()
             model.reshape([1, *shape])
             # With the size before it, for a folder of upright and level photographs.
-            self.fixed = dict([*self.fixed.items()][-1:]) | {shape: self._compile(model)}
-        return self.fixed.get(shape, self.general)
+            self._fixed = dict([*self._fixed.items()][-1:])
+            self._fixed[shape] = compile_graph(model, self.graph.tolerates_half)
+        return self._fixed.get(shape, general)
 
     def __call__(self, image: np.ndarray) -> Maps:
-        with self.lock:
-            results = self._request(image.shape).infer([image[None]], share_inputs=True)
-        return dict(zip(self.outputs, results.to_tuple(), strict=True))
+        general = self.prepare()
+        with _running:
+            results = self._request(image.shape, general).infer([image[None]], share_inputs=True)
+        return dict(zip(self.graph.outputs, results.to_tuple(), strict=True))
 
 
-def _thumbnail(side: int, finest: int, rgb: np.ndarray) -> np.ndarray:
+def _thumbnail(rgb: np.ndarray, side: int, finest: int) -> np.ndarray:
     down, across = (math.ceil(length / finest) for length in rgb.shape[:2])
     height, width = rgb.shape[0] // down, rgb.shape[1] // across
     whole_blocks = rgb[: height * down, : width * across]
@@ -84,28 +105,26 @@ def _thumbnail(side: int, finest: int, rgb: np.ndarray) -> np.ndarray:
     return cv2.resize(to_float(averaged), (side, side))
 
 
-def _conv_pool(weight: list[Any], rgb: np.ndarray) -> np.ndarray:
-    from dehazelab.inference.engines.passes import conv_pool  # numba is slow to import
-
-    return conv_pool(rgb, np.array(weight, np.float32))
-
-
-def reducer(name: str, *arguments: Any) -> Callable[[np.ndarray], np.ndarray]:
-    passes: dict[str, Callable[..., np.ndarray]] = {
-        "thumbnail": _thumbnail,
-        "conv_pool": _conv_pool,
-    }
-    return partial(passes[name], *arguments)
+def run_fast_pass(fast_pass: list[Any], rgb: np.ndarray) -> np.ndarray:
+    """What the reducer that names this pass makes of an H×W×3 image, as h×w×3 float32."""
+    name, *arguments = fast_pass
+    if name == "thumbnail":
+        return _thumbnail(rgb, *arguments)
+    return conv_pool(rgb, np.array(*arguments))
 
 
-def compiled_pipeline(model: ov.Model, spec: GraphSpec) -> Pipeline:
-    graph = Graph(model, spec)
-    if spec.fast_pass:
-        reduce = reducer(*spec.fast_pass)
-        return AffinePipeline(lambda rgb: graph(reduce(rgb)))
+def _estimate(compiled: CompiledGraph, fast_pass: list[Any], rgb: np.ndarray) -> Maps:
+    return compiled(run_fast_pass(fast_pass, rgb))
 
-    def predict(rgb: np.ndarray) -> np.ndarray:
-        maps = run_tiled(lambda tile: graph(to_float(tile)), rgb, spec.multiple, spec.context)
-        return maps["image"]
 
-    return ImagePipeline(predict)
+def _finish(compiled: CompiledGraph, rgb: np.ndarray) -> np.ndarray:
+    graph = compiled.graph
+    return run_tiled(lambda x: compiled(to_float(x)), rgb, graph.multiple, graph.context)["image"]
+
+
+def compiled_pipeline(graph: Graph, name: str) -> Pipeline:
+    compiled = CompiledGraph(graph)
+    threads.start_early(compiled.prepare)
+    if graph.fast_pass:
+        return AffinePipeline(partial(_estimate, compiled, graph.fast_pass), name)
+    return ImagePipeline(partial(_finish, compiled), name)

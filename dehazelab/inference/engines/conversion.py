@@ -1,8 +1,12 @@
-"""A torch network to an OpenVINO graph that takes any size, with the spec for running it."""
+"""A torch network to an OpenVINO graph that takes any size."""
 
-import inspect
+import io
 import logging
+import sys
+import tempfile
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 
 import numpy as np
@@ -14,20 +18,16 @@ from openvino.frontend.pytorch import ConversionExtension
 from torch import Tensor, nn
 from torch.export import Dim
 
-from dehazelab.errors import UserError
-from dehazelab.inference.engines.compiled import GraphSpec, compiled_pipeline, reducer
-from dehazelab.inference.engines.eager import eager_pipeline, estimate_fields, runs_whole
-from dehazelab.network import AffineNetwork, Network
+from dehazelab.inference.engines.compiled import Graph, run_fast_pass
+from dehazelab.inference.engines.eager import estimate_fields
+from dehazelab.network import AffineNetwork, Network, runs_whole
 
-_TRACED_SIZE = (203, 271)
-_CHECKED_SIZE = (75, 58)
-_TOLERANCE = 0.02
-"""Mean difference from the torch module. Half precision stays far below it; a size that the
-trace has baked in does not."""
+TRACED_SIZE = (203, 271)
+"""Large enough that no level of a deep network is one pixel wide, which would fix its size."""
 
 
 class _Finished(nn.Module):
-    """An image in, the dehazed image out, both 1×H×W×3."""
+    """An image in, 1×H×W×3, and the dehazed image out, H×W×3."""
 
     def __init__(self, network: Network) -> None:
         super().__init__()
@@ -48,17 +48,31 @@ class _Estimated(nn.Module):
         return estimate_fields(self.network.estimate(reduced.permute(0, 3, 1, 2)))
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Tracing warns, logs and prints whole graphs about what its exception says as well."""
+    before = logging.root.manager.disable
+    logging.disable(logging.CRITICAL)
+    try:
+        with warnings.catch_warnings(action="ignore"), redirect_stderr(io.StringIO()):
+            yield
+    finally:
+        logging.disable(before)
+
+
 def to_openvino(module: nn.Module, example: Tensor, shape: list[int]) -> ov.Model:
     """``shape`` is the input's, with −1 where it is free."""
-    logging.getLogger("openvino").setLevel(logging.ERROR)
-    free = {axis: Dim.AUTO for axis, size in enumerate(shape) if size < 0}
+    free = {axis: Dim.DYNAMIC for axis, size in enumerate(shape) if size < 0}
     extensions = [
         # kornia's guided filter guards against NaN, which images never hold.
         ConversionExtension("aten.nan_to_num.default", lambda node: [node.get_input(0)]),
         ConversionExtension(str(torch.sym_max), _larger_size),
     ]
-    with torch.no_grad(), warnings.catch_warnings(action="ignore"):
+    with torch.no_grad(), quietly():
         program = torch.export.export(module.eval(), (example,), dynamic_shapes=(free,))
+        # OpenVINO would drop this condition, and run the traced branch on large images too.
+        if any(sizes.upper < sys.maxsize for sizes in program.range_constraints.values()):
+            raise ValueError("The network treats large images differently.")
         return ov.convert_model(program.run_decompositions({}), [shape], extension=extensions)
 
 
@@ -67,41 +81,21 @@ def _larger_size(node: NodeContext) -> list[ov.Output]:
     return ops.maximum(first, second).outputs()
 
 
-def convert(network: Network) -> tuple[ov.Model, GraphSpec]:
-    files = {inspect.getfile(type(module)) for module in network.modules()}
-    spec = GraphSpec(
-        multiple=network.multiple,
-        context=network.context,
-        tolerates_half=network.tolerates_half,
-        sources={file: Path(file).stat().st_mtime_ns for file in files},
-    )
+def convert(network: Network) -> Graph:
+    """The network's graph, unchecked. A user's own network can make this fail in any way."""
     module: nn.Module = _Finished(network)
-    size, shape = _TRACED_SIZE, [1, -1, -1, 3]
+    size, shape, fast_pass = TRACED_SIZE, [1, -1, -1, 3], None
     if runs_whole(network) and (fast_pass := getattr(network.reduce, "fast_pass", None)):
-        module, spec.fast_pass = _Estimated(network), fast_pass
-        reduce = reducer(*fast_pass)
-        traced, other = (reduce(np.zeros((*x, 3), np.uint8)).shape for x in (size, _CHECKED_SIZE))
-        if traced == other:  # a graph of fixed size runs faster
-            size, shape = (traced[0], traced[1]), [1, *traced]
+        module = _Estimated(network)
+        small, large = (run_fast_pass(fast_pass, np.zeros((n, n, 3), np.uint8)) for n in (9, 99))
+        if small.shape == large.shape:  # a graph of fixed size runs faster
+            size, shape = small.shape[:2], [1, *small.shape]
     example = torch.zeros(1, *size, 3)
     with torch.no_grad():
-        spec.outputs = list(module.eval()(example))
-    try:
-        graph = to_openvino(module, example, shape)
-        _check(network, graph, spec)
-    except Exception as error:  # a user's own network can fail to trace in any way
-        raise UserError(
-            f"{type(network).__name__} does not convert to OpenVINO "
-            f"({str(error).strip().splitlines()[0][:100]}). Use the torch engine."
-        ) from error
-    return graph, spec
-
-
-def _check(network: Network, graph: ov.Model, spec: GraphSpec) -> None:
-    rgb = np.random.default_rng(0).integers(256, size=(*_CHECKED_SIZE, 3), dtype=np.uint8)
-    ours, reference = (
-        pipeline.apply(rgb, pipeline.estimate(rgb), 1) / 255
-        for pipeline in (compiled_pipeline(graph, spec), eager_pipeline(network))
-    )
-    if not np.abs(ours - reference).mean() < _TOLERANCE:
-        raise ValueError("its graph gives other results at other sizes")
+        outputs = list(module.eval()(example))
+    model = to_openvino(module, example, shape)
+    with tempfile.TemporaryDirectory() as scratch:
+        ov.save_model(model, file := Path(scratch, "graph.xml"), compress_to_fp16=False)
+        stored = file.read_text(encoding="utf-8"), file.with_suffix(".bin").read_bytes()
+    traits = network.multiple, network.context, network.tolerates_half
+    return Graph(*traits, outputs, fast_pass, *stored)

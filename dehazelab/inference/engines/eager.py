@@ -1,31 +1,29 @@
-"""Networks in PyTorch itself: for priors, for scoring, and on a GPU."""
+"""Networks in PyTorch itself: for scoring, for most priors, and for what OpenVINO cannot run."""
 
 from functools import partial
-from typing import TypeGuard
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from dehazelab.errors import UserError
-from dehazelab.images.tensors import to_batch, to_bytes
+from dehazelab.images.tensors import to_batch
+from dehazelab.inference.engines.device import DevicePipeline, TensorPipeline, to_device
 from dehazelab.inference.engines.tiles import run_tiled
-from dehazelab.inference.pipeline import AffinePipeline, ImagePipeline, Maps, Pipeline
-from dehazelab.network import MIN_TRANSMISSION, AffineNetwork, Gains, HazeEstimate, Network, enlarge
+from dehazelab.inference.pipeline import AffinePipeline, ImagePipeline, Pipeline
+from dehazelab.inference.pixels import Maps
+from dehazelab.network import (
+    MIN_TRANSMISSION,
+    AffineNetwork,
+    Gains,
+    HazeEstimate,
+    Network,
+    enlarge,
+    runs_whole,
+)
 
 _CPU = torch.device("cpu")
-_NO_STENCIL = torch.tensor([[[[0.0, 0, 0], [0, 1, 0], [0, 0, 0]]]])
-
-
-class ImageOnly(nn.Module):
-    """The plain graph: N×3×H×W in [0, 1], in and out."""
-
-    def __init__(self, network: Network) -> None:
-        super().__init__()
-        self.network = network
-
-    def forward(self, hazy: Tensor) -> Tensor:
-        return self.network(hazy).image.clamp(0, 1)
+_NO_STENCIL = torch.ones(1, 1, 1, 1)
 
 
 def choose_device(name: str) -> torch.device:
@@ -41,18 +39,12 @@ def estimate_fields(estimate: HazeEstimate | Gains) -> dict[str, Tensor]:
     """What the shared pass needs of an estimate for one image."""
     if isinstance(estimate, Gains):
         return {"gain": estimate.gain[0], "offset": estimate.offset[0]}
-    if estimate.stencil is not None and estimate.stencil.shape[2:] != (3, 3):
-        raise UserError("The shared pass takes a 3×3 stencil. Set runs_whole = False.")
     return {
         "transmission": estimate.transmission[0],
         "stencil": _NO_STENCIL if estimate.stencil is None else estimate.stencil,
         "airlight": estimate.airlight[0],
         "floor": torch.tensor([MIN_TRANSMISSION]),
     }
-
-
-def runs_whole(network: Network) -> TypeGuard[AffineNetwork]:
-    return isinstance(network, AffineNetwork) and network.runs_whole
 
 
 def predict(network: Network, rgb: np.ndarray, device: torch.device) -> Maps:
@@ -73,28 +65,25 @@ def predict(network: Network, rgb: np.ndarray, device: torch.device) -> Maps:
 
 
 @torch.inference_mode()
-def _estimate(network: AffineNetwork, device: torch.device, rgb: np.ndarray) -> Maps:
-    fields = estimate_fields(network.estimate(network.reduce(to_batch(rgb, device))))
-    return {name: value.cpu().numpy() for name, value in fields.items()}
+def _estimate(network: AffineNetwork, rgb: np.ndarray) -> Maps:
+    fields = estimate_fields(network.estimate(network.reduce(to_batch(rgb))))
+    return {name: value.numpy() for name, value in fields.items()}
 
 
-def _finish(network: Network, device: torch.device, rgb: np.ndarray) -> np.ndarray:
-    """On a GPU this is in half precision, and 8-bit frames come back as they went."""
-    half = device.type == "cuda" and network.tolerates_half
-
+def _finish(network: Network, rgb: np.ndarray) -> np.ndarray:
     @torch.inference_mode()
     def run(tile: np.ndarray) -> Maps:
-        with torch.autocast(device.type, torch.float16, enabled=half):
-            image = network(to_batch(tile, device)).image[0].float().clamp_(0, 1)
-        if tile.dtype == np.uint8 and tile is rgb:
-            image = to_bytes(image)
-        return {"image": image.permute(1, 2, 0).contiguous().cpu().numpy()}
+        return {"image": network(to_batch(tile)).image[0].permute(1, 2, 0).contiguous().numpy()}
 
     return run_tiled(run, rgb, network.multiple, network.context)["image"]
 
 
-def eager_pipeline(network: Network, device: torch.device = _CPU) -> Pipeline:
-    network.eval().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+def eager_pipeline(network: Network, device: torch.device = _CPU, name: str = "") -> Pipeline:
+    """The network, which is moved to ``device``, ready for arrays. Errors call it ``name``."""
+    name = name or type(network).__name__
+    if device.type != "cpu":
+        return DevicePipeline(TensorPipeline(network, device, name))
+    to_device(network, device)
     if runs_whole(network):
-        return AffinePipeline(partial(_estimate, network, device))
-    return ImagePipeline(partial(_finish, network, device))
+        return AffinePipeline(partial(_estimate, network), name)
+    return ImagePipeline(partial(_finish, network), name)

@@ -1,11 +1,11 @@
 """Large images, a tile at a time, at their own resolution."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from dehazelab.inference.pipeline import Maps
+from dehazelab.inference.pixels import Maps
 
 TILE = 1536
 """A tile's side. An image of no more pixels than a tile goes in whole. The widest
@@ -37,6 +37,23 @@ def _spans(
     return [(span, weights / total[span]) for span, weights in spans]
 
 
+def fits_whole(height: int, width: int, tile: int = TILE) -> bool:
+    return height * width <= tile * tile
+
+
+def tiles(
+    height: int, width: int, multiple: int, context: int | None, tile: int = TILE
+) -> Iterator[tuple[slice, slice, np.ndarray]]:
+    """Each tile's rows and columns, and its h×w weights in the joined image."""
+    margin, fade = _GLOBAL_MARGIN, _GLOBAL_FADE
+    if context is not None:
+        margin, fade = min(context, _WIDEST_MARGIN), _LOCAL_FADE
+    tile = max(tile, 3 * margin + 2 * fade)
+    for rows, down in _spans(height, tile, multiple, margin, fade):
+        for columns, across in _spans(width, tile, multiple, margin, fade):
+            yield rows, columns, down[:, None] * across
+
+
 def run_tiled(
     run: Callable[[np.ndarray], Maps],
     rgb: np.ndarray,
@@ -46,18 +63,12 @@ def run_tiled(
 ) -> Maps:
     """``run`` maps an H×W×3 image to H×W×C float32 arrays. An image that fits goes in whole."""
     height, width = rgb.shape[:2]
-    if height * width <= tile * tile:
+    if fits_whole(height, width, tile):
         return run(rgb)
-    margin, fade = _GLOBAL_MARGIN, _GLOBAL_FADE
-    if context is not None:
-        margin, fade = min(context, _WIDEST_MARGIN), _LOCAL_FADE
-    tile = max(tile, 3 * margin + 2 * fade)
     joined: Maps = {}
-    for rows, down in _spans(height, tile, multiple, margin, fade):
-        for columns, across in _spans(width, tile, multiple, margin, fade):
-            weights = (down[:, None] * across)[..., None]
-            for name, part in run(rgb[rows, columns]).items():
-                if name not in joined:
-                    joined[name] = np.zeros((height, width, part.shape[2]), np.float32)
-                joined[name][rows, columns] += part * weights
+    for rows, columns, weights in tiles(height, width, multiple, context, tile):
+        for name, part in run(rgb[rows, columns]).items():
+            if name not in joined:
+                joined[name] = np.zeros((height, width, part.shape[2]), np.float32)
+            joined[name][rows, columns] += part * weights[..., None]
     return joined
