@@ -5,41 +5,58 @@ from pathlib import Path
 from dehazelab.errors import UserError
 from dehazelab.io import console
 from dehazelab.io.atomic import refuse_overwrite, write_text
-from dehazelab.report.dashboard.page import is_page, render_page
+from dehazelab.report.dashboard.page import is_page, standalone_page
 from dehazelab.report.experiments import gather
-from dehazelab.report.exports import EXPORTS
+from dehazelab.report.exports import as_csv, as_markdown
+from dehazelab.report.latex import as_latex
 from dehazelab.report.leaderboard import Board, leaderboards
 from dehazelab.report.ranking import print_problems
-from dehazelab.report.results import read_results
+from dehazelab.report.results import Problem, Result, read_results
+from dehazelab.report.selection import Typed, choose_columns, choose_rows, choose_sets
 from dehazelab.report.significance import contest
 from dehazelab.report.tables import tabulate
 from dehazelab.runs.folder import find_runs
 
 _PAGE_SUFFIXES = (".html", ".htm")
+_TABLES = {".csv": as_csv, ".md": as_markdown, ".tex": as_latex}
 
 
-def compare(folders: list[Path], output: Path, overwrite: bool) -> None:
-    """Compare every run at or below ``folders``. The suffix of ``output`` sets its format."""
-    suffix = output.suffix.lower()
-    if output.is_dir() or suffix not in (*_PAGE_SUFFIXES, *EXPORTS):
-        raise UserError(f"Cannot write {output}. Name a .html, .csv, .md or .tex file.")
-    refuse_overwrite(output, overwrite or (suffix in _PAGE_SUFFIXES and is_page(output)))
+def read_boards(folders: list[Path]) -> tuple[list[Board], list[Result], list[Problem]]:
+    """The leaderboards of every run at or below ``folders``, the runs, and those not ranked."""
     runs = find_runs(folders)
     if not runs:
         raise UserError(
             f"No runs in {', '.join(map(str, folders))}. "
             "Name a folder that dehazelab.train or dehazelab.evaluate wrote, such as outputs/."
         )
-
     results, problems = read_results(runs)
-    boards = leaderboards(gather(results))
-    # The file comes first: printing ends the program if it is piped to a reader that has left.
-    if suffix in _PAGE_SUFFIXES:
-        write_text(output, render_page(boards, results, problems))
-    elif boards:
-        write_text(output, EXPORTS[suffix](boards))
-    else:
+    return leaderboards(gather(results)), results, problems
+
+
+def compare(
+    folders: list[Path],
+    output: Path,
+    overwrite: bool,
+    rows: Typed = None,
+    sets: Typed = None,
+    columns: Typed = None,
+) -> None:
+    """Compare every run at or below ``folders``. The suffix of ``output`` sets its format."""
+    suffix = output.suffix.lower()
+    if output.is_dir() or suffix not in (*_PAGE_SUFFIXES, *_TABLES):
+        raise UserError(f"Cannot write {output}. Name a .html, .csv, .md or .tex file.")
+    refuse_overwrite(output, overwrite or (suffix in _PAGE_SUFFIXES and is_page(output)))
+    boards, results, problems = read_boards(folders)
+    if not boards and suffix in _TABLES:
+        print_problems(problems)
         raise UserError("No run has test scores yet. Write a .html page to see the curves so far.")
+    boards = choose_columns(choose_rows(choose_sets(boards, sets), rows), columns)
+
+    # The file comes first: printing ends the program if it is piped to a reader that has left.
+    if suffix in _TABLES:
+        write_text(output, _TABLES[suffix](boards))
+    else:
+        write_text(output, standalone_page(boards, results, problems))
     for board in boards:
         _print_board(board)
     print_problems(problems)

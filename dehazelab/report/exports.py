@@ -1,40 +1,38 @@
-"""Leaderboards as CSV, Markdown and LaTeX. Whatever a name holds, it stays text."""
+"""Leaderboards as CSV and Markdown. Whatever a name holds, it stays text."""
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from dehazelab.io.formats import to_csv
-from dehazelab.report.leaderboard import Board, Row
+from dehazelab.report.leaderboard import Board, Row, Score
 from dehazelab.report.settings import heading
 from dehazelab.report.tables import Cell, remarks, tabulate
-
-_LATEX_ESCAPES = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "[": "{[}",  # after \\, a bare bracket opens an optional argument
-        "]": "{]}",
-        "±": r"$\pm$",
-        "×": r"$\times$",
-        "↑": r"$\uparrow$",
-        "↓": r"$\downarrow$",
-        "–": "--",
-    }
-)
 
 
 def as_csv(boards: Sequence[Board]) -> str:
     """One table for all boards, with unrounded numbers."""
-    keys = list(dict.fromkeys(key for board in boards for key in board.keys))
-    metrics = list(dict.fromkeys(metric for board in boards for metric in board.metrics))
-    return to_csv([_record(board, row, keys, metrics) for board in boards for row in board.rows])
+    return to_csv([record for board in boards for record in records(board)])
+
+
+def records(board: Board) -> list[dict[str, Any]]:
+    """A line of the CSV file for each row."""
+    ranks = board.ranks()
+    validated = [m for m in board.metrics if any(m in row.val for row in board.rows)]
+    facts = {fact: board.facts.get(fact) for fact in ("split", "images", "fingerprint", "protocol")}
+    return [
+        {"set": board.title, "rank": ranks.get(row), "label": row.label, "model": row.model}
+        | {k: v for m in board.metrics for k, v in _figures(m, row.score(m))}
+        | {k: v for m in validated for k, v in _figures(f"val_{m}", row.val.get(m, Score()))}
+        | {"seeds": row.seeds}
+        | _costs(row, board.costs)
+        | {heading(key): row.settings.get(key) for key in board.keys}
+        | {"notes": "; ".join(remarks(row))}
+        | {"runs": "; ".join(result.summary.name for result in row.results)}
+        | (dict.fromkeys(facts) if row.quoted else facts)
+        for row in board.rows
+    ]
 
 
 def as_markdown(boards: Sequence[Board]) -> str:
@@ -43,7 +41,7 @@ def as_markdown(boards: Sequence[Board]) -> str:
         lines = [
             [escape_markdown(column.title) for column in table.columns],
             ["--:" if column.numeric else ":--" for column in table.columns],
-            *([_cell(cell, escape_markdown, "**%s**") for cell in cells] for cells in table.rows),
+            *(map(_markdown_cell, cells) for cells in table.rows),
         ]
         blocks += [
             f"## {escape_markdown(table.title)}",
@@ -53,57 +51,27 @@ def as_markdown(boards: Sequence[Board]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def as_latex(boards: Sequence[Board]) -> str:
-    lines = [r"% Needs \usepackage{booktabs}."]
-    for table in map(tabulate, boards):
-        alignment = "".join("r" if column.numeric else "l" for column in table.columns)
-        body = ([_cell(cell, _latex, r"\textbf{%s}") for cell in cells] for cells in table.rows)
-        lines += [
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{_latex(' '.join([f'{table.title}.', *table.notes]))}}}",
-            rf"\begin{{tabular}}{{{alignment}}}",
-            r"\toprule",
-            " & ".join(_latex(column.title) for column in table.columns) + r" \\",
-            r"\midrule",
-            *(" & ".join(cells) + r" \\" for cells in body),
-            r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{table}",
-        ]
-    return "\n".join(lines) + "\n"
-
-
-EXPORTS = {".csv": as_csv, ".md": as_markdown, ".tex": as_latex}
-
-
-def _record(board: Board, row: Row, keys: list[str], metrics: list[str]) -> dict[str, Any]:
-    record: dict[str, Any] = {"set": board.title, "rank": row.rank, "model": row.model}
-    record |= {heading(key): row.settings.get(key) for key in keys}
-    for metric in metrics:
-        score = row.score(metric)
-        for column, value in ((metric, score.mean), (f"{metric}_std", score.spread)):
-            record[column] = None if math.isnan(value) else value
-    facts = ("split", "images", "fingerprint", "protocol")
-    return record | {
-        "seeds": row.seeds,
-        "parameters": row.parameters,
-        "latency_ms": row.latency and row.latency.ms,
-        "latency_conditions": row.latency and row.latency.conditions,
-        "notes": "; ".join(remarks(row)),
-        "runs": "; ".join(result.summary.name for result in row.results),
-        **{fact: board.facts.get(fact) for fact in facts},
-    }
-
-
-def _cell(cell: Cell, escape: Callable[[str], str], bold: str) -> str:
-    text = bold % escape(cell.text) if cell.best else escape(cell.text)
-    return f"{text} {escape(cell.aside)}".rstrip()
-
-
 def escape_markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
 
 
-def _latex(text: str) -> str:
-    return " ".join(text.split()).translate(_LATEX_ESCAPES)
+def _figures(column: str, score: Score) -> list[tuple[str, float | None]]:
+    named = ((column, score.mean), (f"{column}_std", score.spread))
+    return [(name, None if math.isnan(value) else value) for name, value in named]
+
+
+def _costs(row: Row, chosen: Sequence[str]) -> dict[str, Any]:
+    costs: dict[str, dict[str, Any]] = {
+        "parameters": {"parameters": row.parameters},
+        "macs": {"macs": row.macs},
+        "latency": {
+            "latency_ms": row.latency and row.latency.ms,
+            "latency_conditions": row.latency and row.latency.conditions,
+        },
+    }
+    return {column: value for cost in chosen for column, value in costs[cost].items()}
+
+
+def _markdown_cell(cell: Cell) -> str:
+    text = f"**{escape_markdown(cell.text)}**" if cell.best else escape_markdown(cell.text)
+    return f"{text} {escape_markdown(cell.aside)}".rstrip()

@@ -5,17 +5,19 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from dehazelab.report import measures
 from dehazelab.report.experiments import Experiment
 from dehazelab.report.results import ImageScores, Result
 from dehazelab.report.settings import differing
-from dehazelab.runs.folder import describe_test_set
-from dehazelab.runs.identity import MODEL, Settings
+from dehazelab.runs.folder import Scores, describe_test_set
+from dehazelab.runs.identity import Settings
 
 SAMPLE = "sample"
-_BASELINE_LABELS = {"hazy": "hazy input"}
+HAZY_INPUT = "hazy input"
+COSTS = ("parameters", "macs", "latency")
 
 
 @dataclass(frozen=True)
@@ -37,21 +39,38 @@ class Latency:
 class Row:
     label: str
     model: str
+    """What ``name=`` said, or else the model."""
     scores: dict[str, Score]
     per_image: ImageScores
     """Averaged over seeds."""
     results: list[Result] = field(default_factory=list)
     """Empty for a baseline, which every run scores along with its model."""
     settings: Settings = field(default_factory=dict)
-    rank: int | None = None
+    val: dict[str, Score] = field(default_factory=dict)
+    place: int = 0
+    """Where the user asked for it, among rows that they chose."""
     seeds: int | None = None
     parameters: int | None = None
+    macs: int | None = None
     latency: Latency | None = None
     trained_on: list[str] = field(default_factory=list)
     seen: int = 0
 
     def score(self, metric: str) -> Score:
         return self.scores.get(metric, Score())
+
+    @property
+    def baseline(self) -> bool:
+        return not self.results
+
+    @property
+    def kind(self) -> str:
+        """That of its runs, or "baseline"."""
+        return "baseline" if self.baseline else self.results[0].summary.kind
+
+    @property
+    def quoted(self) -> bool:
+        return self.kind == "quoted"
 
     @property
     def flags(self) -> list[str]:
@@ -68,22 +87,38 @@ class Board:
     """The set's entry in ``Summary.test_sets``."""
     metrics: list[str]
     """The first one ranks the rows."""
-    keys: list[str]
-    """The settings that differ among the rows."""
+    directions: dict[str, int]
+    """By metric: 1 where higher is better, −1 where lower is."""
     rows: list[Row]
+    costs: Sequence[str] = COSTS
+    """Those that its tables show."""
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The settings that differ among the trained rows."""
+        return differing([row.settings for row in self.rows if row.kind == "train"])
 
     @property
     def description(self) -> str:
         return describe_test_set(self.facts)
 
-    @property
+    @cached_property
     def scenes(self) -> dict[str, str]:
         """The scene that each image shows."""
         known = (result.scenes[self.test_set] for row in self.rows for result in row.results)
         return {image: scene for scenes in known for image, scene in scenes.items()}
 
     def ranked_by(self, metric: str) -> list[Row]:
-        return sorted(self.rows, key=lambda r: measures.best_first(metric, r.score(metric).mean))
+        direction = self.directions[metric]
+        return sorted(self.rows, key=lambda r: measures.best_first(direction, r.score(metric).mean))
+
+    def ranks(self) -> dict[Row, int]:
+        """By the first metric. Ties share a rank, and baselines have none."""
+        metric, ranks, firsts = self.metrics[0], {}, dict[float, int]()
+        for row in self.ranked_by(metric):
+            if not row.baseline and not math.isnan(mean := row.score(metric).mean):
+                ranks[row] = firsts.setdefault(mean, len(ranks) + 1)
+        return ranks
 
 
 def is_sample(name: str) -> bool:
@@ -91,16 +126,22 @@ def is_sample(name: str) -> bool:
 
 
 def leaderboards(experiments: Sequence[Experiment]) -> list[Board]:
-    """Runs share a board only if they scored the same pixels under the same protocol."""
+    """Runs share a board only if they scored the same pixels under the same protocol.
+
+    Quoted figures name no pixels, so they join every board of their test set.
+    """
     entrants: dict[tuple, dict[Experiment, list[Result]]] = defaultdict(lambda: defaultdict(list))
-    for experiment in experiments:
+    for experiment in sorted(experiments, key=lambda each: each.summary.kind == "quoted"):
         for result in experiment.results:
-            for name, scores in result.summary.test.items():
+            for name in (name for name, scores in result.summary.test.items() if scores):
                 facts = result.summary.test_sets[name]
-                # Without a fingerprint, nothing shows that another run scored the same pixels.
-                pixels = facts.get("fingerprint") or result
-                if scores:
-                    entrants[name, pixels, facts.get("protocol")][experiment].append(result)
+                if result.summary.kind == "quoted":
+                    homes = [home for home in entrants if home[0] == name] or [(name,)]
+                else:
+                    # Without a fingerprint, nothing shows that another run scored the same pixels.
+                    homes = [(name, facts.get("fingerprint") or result, facts.get("protocol"))]
+                for home in homes:
+                    entrants[home][experiment].append(result)
 
     boards = [_board(name, members) for (name, *_), members in entrants.items()]
     boards.sort(key=lambda board: ("psnr" not in board.metrics, -len(board.rows), board.test_set))
@@ -117,14 +158,13 @@ def _board(test_set: str, members: dict[Experiment, list[Result]]) -> Board:
     rows = [_row(test_set, experiment, repeats) for experiment, repeats in members.items()]
     metrics = list(dict.fromkeys(metric for row in rows for metric in row.scores))
     metrics.sort(key=lambda metric: metric != "psnr")
-    keys = differing([row.settings for row in rows])
-    rows += _baselines(test_set, results, entered={row.model for row in rows})
-    board = Board(test_set, test_set, results[0].summary.test_sets[test_set], metrics, keys, rows)
+    # An evaluation of the prior ``constant`` takes the place of that baseline.
+    rows += _baselines(test_set, results, entered={row.label for row in rows})
+    facts = [result.summary.test_sets[test_set] for result in results]
+    recorded = {k: v for each in facts for k, v in each.get("higher_is_better", {}).items()}
+    directions = {metric: measures.direction(metric, recorded) for metric in metrics}
+    board = Board(test_set, test_set, facts[0], metrics, directions, rows)
     board.rows = board.ranked_by(metrics[0])
-    contenders = [row for row in board.rows if row.results]
-    means = [row.score(metrics[0]).mean for row in contenders]
-    for row, mean in zip(contenders, means, strict=True):
-        row.rank = None if math.isnan(mean) else means.index(mean) + 1
     return board
 
 
@@ -134,30 +174,38 @@ def _row(test_set: str, experiment: Experiment, results: list[Result]) -> Row:
         by_seed[result.summary.seed].append(result)
     seeds = list(by_seed.values())
 
-    scores, per_image = {}, {}
-    for metric in dict.fromkeys(name for r in results for name in r.summary.test[test_set]):
-        means = [
-            _mean(r.summary.test[test_set].get(metric, math.nan) for r in repeats)
-            for repeats in seeds
-        ]
-        scores[metric] = Score(_mean(means), _standard_deviation(means))
-        per_image[metric] = _mean_by_image(
+    scores = _over_seeds([[r.summary.test[test_set] for r in repeats] for repeats in seeds])
+    per_image = {
+        metric: _mean_by_image(
             [_mean_by_image([_column(r, test_set, metric) for r in repeats]) for repeats in seeds]
         )
+        for metric in scores
+    }
     summary = results[0].summary
     return Row(
         experiment.label,
-        experiment.settings[MODEL],
+        summary.label or summary.model,
         scores,
         per_image,
         results,
         experiment.settings,
-        seeds=None if summary.kind == "evaluate" else len(seeds),
+        val=_over_seeds([[r.summary.val for r in repeats] for repeats in seeds]),
+        seeds=len(seeds) if summary.kind == "train" else None,
         parameters=summary.parameters,
+        macs=summary.macs,
         latency=_latency(results),
         trained_on=summary.trained_on,
         seen=max(result.summary.test_sets[test_set].get("seen") or 0 for result in results),
     )
+
+
+def _over_seeds(seeds: list[list[Scores]]) -> dict[str, Score]:
+    """From the scores of each repeat of each seed. The repeats of a seed count as one."""
+    combined = {}
+    for metric in dict.fromkeys(name for repeats in seeds for each in repeats for name in each):
+        means = [_mean(each.get(metric, math.nan) for each in repeats) for repeats in seeds]
+        combined[metric] = Score(_mean(means), _standard_deviation(means))
+    return combined
 
 
 def _baselines(test_set: str, results: list[Result], entered: set[str]) -> Iterable[Row]:
@@ -166,7 +214,7 @@ def _baselines(test_set: str, results: list[Result], entered: set[str]) -> Itera
     for result in results:
         for name, sets in result.summary.baselines.items():
             for metric, mean in ({} if name in entered else sets.get(test_set, {})).items():
-                label = _BASELINE_LABELS.get(name, name)
+                label = HAZY_INPUT if name == "hazy" else name
                 row = rows.setdefault(name, Row(label, label, {}, {}))
                 if not row.per_image.get(metric):
                     row.scores[metric] = Score(mean)
@@ -209,4 +257,4 @@ def _standard_deviation(values: list[float]) -> float:
     if len(values) < 2:
         return math.nan
     mean = _mean(values)
-    return math.sqrt(sum((value - mean) ** 2 for value in values) / (len(values) - 1))
+    return math.hypot(*(value - mean for value in values)) / math.sqrt(len(values) - 1)

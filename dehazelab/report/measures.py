@@ -1,6 +1,7 @@
 """How each metric is headed, rounded and ordered."""
 
 import math
+from collections.abc import Mapping
 
 from dehazelab.metrics import METRICS, Facts
 
@@ -20,14 +21,14 @@ def decimals(metric: str) -> int:
     return _facts(metric).decimals
 
 
-def direction(metric: str) -> int:
-    """1 where higher is better, −1 where lower is."""
-    return 1 if _facts(metric).higher_is_better else -1
+def direction(metric: str, recorded: Mapping[str, bool] = {}) -> int:
+    """1 where higher is better, −1 where lower is. Runs record it, for a user's own metrics."""
+    return 1 if recorded.get(metric, _facts(metric).higher_is_better) else -1
 
 
-def best_first(metric: str, value: float) -> tuple[bool, float]:
+def best_first(direction: int, value: float) -> tuple[bool, float]:
     """A sort key that puts undefined scores last."""
-    return (True, 0.0) if math.isnan(value) else (False, -direction(metric) * value)
+    return (True, 0.0) if math.isnan(value) else (False, -direction * value)
 
 
 def rounded(metric: str, value: float) -> str:

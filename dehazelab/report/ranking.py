@@ -1,7 +1,6 @@
 """The table that ends a sweep. It ranks by validation, which is what may choose settings."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -12,9 +11,6 @@ from dehazelab.report.settings import differing, heading
 from dehazelab.runs.folder import Run
 from dehazelab.runs.identity import DATA
 
-_SHAPES_VALIDATION = re.compile(r"data\.(?!crop|augment|degrade|weights|tests)")
-"""Which datasets have any weight also matters, but shows in ``data.fingerprint``."""
-
 
 def print_ranking(runs: list[Run]) -> None:
     """One row a job. Jobs that were validated on different images are ranked apart."""
@@ -22,8 +18,7 @@ def print_ranking(runs: list[Run]) -> None:
     by_data = defaultdict(list)
     for result in results:
         if result.summary.status == "finished":
-            data = (item for item in result.settings.items() if _SHAPES_VALIDATION.match(item[0]))
-            by_data[frozenset(data)].append(result)
+            by_data[result.validated_on].append(result)
     keys = dict.fromkeys([DATA, *differing([dict(sorted(data)) for data in by_data])])
     for jobs in by_data.values():
         settings = jobs[0].settings
@@ -34,7 +29,7 @@ def print_ranking(runs: list[Run]) -> None:
 
 def print_problems(problems: Sequence[Problem]) -> None:
     if problems:
-        rows = ([each.name, each.status, each.reason, str(each.folder)] for each in problems)
+        rows = ([each.name, each.status, each.reason, each.folder] for each in problems)
         print_table(["run", "status", "reason", "folder"], rows, "Not ranked")
 
 
@@ -47,7 +42,7 @@ def _print_jobs(jobs: list[Result], title: str) -> None:
         for metric in [name for name in ("psnr", "ssim") if name in scores] or list(scores)[:1]
     )
     rows = []
-    ranked = sorted(jobs, key=lambda job: measures.best_first("psnr", _validation(job)))
+    ranked = sorted(jobs, key=lambda job: measures.best_first(1, _validation(job)))
     for rank, job in enumerate(ranked, start=1):
         validation = _validation(job)
         rows.append(

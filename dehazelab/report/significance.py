@@ -13,7 +13,8 @@ from dehazelab.report.leaderboard import Board, Row
 
 CONFIDENCE = 0.95
 
-Outcome = Literal["ahead", "within seed spread", "cannot tell", "no interval"]
+Outcome = Literal["behind", "within seed spread", "cannot tell", "not tested"]
+"""Where a rival stands against the best row."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,15 @@ class Contest:
     verdict: str
 
 
+def contenders(board: Board, metric: str) -> list[Row]:
+    """The rows that can be tested, best first. A quoted figure has no scores by image."""
+    measured = (row for row in board.ranked_by(metric) if not row.quoted)
+    return [row for row in measured if not math.isnan(row.score(metric).mean)]
+
+
 def contest(board: Board, metric: str) -> Contest | None:
     """The best row against each other row, or None if fewer than two have a score."""
-    rows = [row for row in board.ranked_by(metric) if not math.isnan(row.score(metric).mean)]
+    rows = contenders(board, metric)
     if len(rows) < 2:
         return None
     leader, *rivals = rows
@@ -62,7 +69,7 @@ def interval(differences: np.ndarray, comparisons: int) -> tuple[float, float]:
 
 def _lead(board: Board, leader: Row, rival: Row, metric: str, pairs: int) -> Lead:
     ours, theirs = leader.per_image[metric], rival.per_image[metric]
-    differences = measures.direction(metric) * np.array(
+    differences = board.directions[metric] * np.array(
         [score - theirs.get(image, math.nan) for image, score in ours.items()]
     )
     # Several hazes over one scene are one piece of evidence.
@@ -71,10 +78,10 @@ def _lead(board: Board, leader: Row, rival: Row, metric: str, pairs: int) -> Lea
         by_scene[scenes[image]].append(difference)
     whole = len(differences) == board.facts.get("images") and np.isfinite(differences).all()
     if len(by_scene) < 2 or not whole:
-        return Lead(rival.label, "no interval")
+        return Lead(rival.label, "not tested")
     means = np.array([np.mean(each) for each in by_scene.values()])
     mean, (low, high) = float(means.mean()), interval(means, pairs)
-    outcome: Outcome = "ahead"
+    outcome: Outcome = "behind"
     if low <= 0:
         outcome = "cannot tell"
     elif any(mean < row.score(metric).spread for row in (leader, rival)):
@@ -86,10 +93,12 @@ def _verdict(board: Board, leader: Row, leads: list[Lead], metric: str) -> str:
     images, scenes = board.facts.get("images", 0), len(set(board.scenes.values()))
     evidence = f"{images} images" + (f" of {scenes} scenes" if 0 < scenes < images else "")
     opening = f"{leader.label} has the best {measures.title(metric)}"
+    if any(row.quoted for row in board.rows):
+        opening += " of the measured rows"
     doubts: dict[Outcome, str] = {
         "cannot tell": f"{evidence} cannot tell it from {{}}",
         "within seed spread": "its lead over {} is smaller than the spread between seeds",
-        "no interval": "its lead over {} cannot be tested, for want of "
+        "not tested": "its lead over {} cannot be tested, for want of "
         + ("a second scene" if scenes < 2 else "a finite score for every image"),
     }
     clauses = [
@@ -100,7 +109,7 @@ def _verdict(board: Board, leader: Row, leads: list[Lead], metric: str) -> str:
     if clauses:
         verdict = f"{opening}, but {', and '.join(clauses)}."
     else:
-        verdict = f"{opening}, and on these {images} images it is ahead of every other row."
+        verdict = f"{opening}, and on these {images} images it is ahead of all the others."
     if leader.seen:
         verdict += " It was trained on some of these images."
     return verdict

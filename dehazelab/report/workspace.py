@@ -9,6 +9,7 @@ from dehazelab.errors import UserError
 if TYPE_CHECKING:
     from wandb_workspaces.workspaces import Workspace
 
+_STEP = "trainer/global_step"
 _CURVES = ("val/psnr", "val/ssim", "val/loss", "train/loss", "val/transmission_spread", "lr")
 _TEST_SETS = ("nyu", "ntire18", "ohaze", "ihaze", "dense_haze", "nh_haze", "reside", "folder")
 _SETTINGS = ("model.name", "data.name", "schedule.name", "optimizer.lr", "batch_size", "steps")
@@ -27,7 +28,7 @@ def build_workspace(entity: str, project: str) -> Workspace:
     quality = panels.SummaryMetric("val/psnr")
     axes: list = [*map(panels.Config, _SETTINGS), quality]
     sections: dict[str, list] = {
-        "Curves": [panels.LinePlot(title=name, x="step", y=[name]) for name in _CURVES],
+        "Curves": [panels.LinePlot(title=name, x=_STEP, y=[name]) for name in _CURVES],
         "Test scores": [
             panels.BarPlot(title=f"PSNR on {name}", metrics=[f"test/{name}/psnr"])
             for name in _TEST_SETS
@@ -57,7 +58,7 @@ def build_workspace(entity: str, project: str) -> Workspace:
             views.Section(name=name, panels=contents, is_open=True)
             for name, contents in sections.items()
         ],
-        settings=views.WorkspaceSettings(x_axis="step"),
+        settings=views.WorkspaceSettings(x_axis=_STEP),
         runset_settings=views.RunsetSettings(
             order=[views.Ordering(views.Summary("val/psnr"), ascending=False)],
             pinned_columns=["run:group", "summary:val/psnr", "summary:parameters"],

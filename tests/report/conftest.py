@@ -30,6 +30,7 @@ def write_run(
     test_set="ohaze",
     pictures=None,
     draws=1,
+    ciede2000=None,
     **summary,
 ):
     """A run whose images score ``psnr``. The hazy input scores 10, 11, 12 and so on."""
@@ -37,7 +38,7 @@ def write_run(
     rows = [
         {"set": test_set, "image": f"{index}.png", "width": 48, "height": 32}
         | {"scene": f"scene{index // draws}"}
-        | {"psnr": score, "ciede2000": 40 - score}
+        | {"psnr": score, "ciede2000": ciede2000[index] if ciede2000 else 40 - score}
         | {"hazy/psnr": 10 + index, "hazy/ciede2000": 30 - index}
         for index, score in enumerate(psnr)
     ]
@@ -73,7 +74,8 @@ def write_run(
     else:
         settings = {"model": {"name": model}, "data": {"name": data}, "seed": seed, "steps": 40}
         run.write_config(settings | {"output_dir": str(folder)} | (config or {}))
-        history = [{"step": s, "stage": "any", "val/psnr": 15 + s / 8} for s in (10, 20, 30, 40)]
+        steps = (10, 20, 30, 40)
+        history = [{"step": s, "stage": "any", "val/psnr": 15 + seed + s / 8} for s in steps]
         run.curves_file.write_text(to_csv(history), encoding="utf-8")
     for row in rows if pictures else []:
         samples = run.sample_folder(test_set, row["image"])
@@ -82,6 +84,20 @@ def write_run(
             key = f"{row['image']} {kind} {'' if kind in ('hazy', 'clear') else folder.name}"
             (samples / f"{kind}.jpg").write_bytes(jpeg(list(key.encode())))
     return run
+
+
+def write_quoted(folder, label, psnr, test_set="ohaze", **summary):
+    run = Run(folder)
+    fields = {"kind": "quoted", "label": label, "source": "Table 2 of its paper"} | summary
+    fields |= {"test": {test_set: {"psnr": psnr}}, "test_sets": {test_set: {"split": "quoted"}}}
+    run.write_summary(Summary("finished", label, label, test_set, **fields))
+    run.write_config({"quoted": {"psnr": psnr}, "data": {"sets": [test_set]}})
+    return run
+
+
+@pytest.fixture(scope="session")
+def make_quoted():
+    return write_quoted
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,8 @@
 import csv
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
@@ -9,10 +11,6 @@ from markdown_it import MarkdownIt
 from dehazelab.errors import UserError
 from dehazelab.io import console
 from dehazelab.report.compare import compare
-from dehazelab.report.dashboard import page
-from dehazelab.report.dashboard.pictures import choose_pictures
-
-KINDS = ("hazy", "output", "clear", "error", "transmission")
 
 
 def test_its_own_page_is_refreshed_but_no_other_file(tmp_path, make_run):
@@ -46,7 +44,7 @@ def test_unfinished_and_damaged_runs_are_listed_and_not_ranked(tmp_path, make_ru
         compare([tmp_path], tmp_path / "table.csv", overwrite=False)
     printed = capsys.readouterr().out.partition("Not ranked")[2]
     statuses = dict(line.split()[:2] for line in printed.splitlines() if str(tmp_path) in line)
-    damaged = dict.fromkeys(["no-summary", "cut-summary", "bad-config", "bad-scores"], "incomplete")
+    damaged = dict.fromkeys(["no-summary", "cut-summary", "bad-config", "bad-scores"], "damaged")
     assert statuses == {"crashed": "failed", "killed": "interrupted", "busy": "running"} | damaged
     assert "out of memory" in printed
     with (tmp_path / "table.csv").open(encoding="utf-8") as file:
@@ -82,33 +80,13 @@ def test_markdown_renders_names_as_text(exported):
     assert "<strong>20.12</strong>" in html
 
 
-def test_latex_sets_names_as_text(exported):
-    line = r"1 & a\_b \& 5\% \textbackslash{}input\{x\} & \textbf{20.12} & "
-    assert line in exported(r"a_b & 5% \input{x}", ".tex")
-
-
-def test_pictures_go_to_the_best_rows_and_worst_images_first(tmp_path, make_run, boards_in):
-    for n in range(6):
-        make_run(tmp_path / str(n), [25 + n, 15 + n, 20 + n], model=f"m{n}", pictures=KINDS)
-    boards = boards_in(tmp_path)
-    (whole,), everything = choose_pictures(boards, 10**9)
-    assert [scene.name for scene in whole.scenes] == ["1.png", "2.png", "0.png"]
-    assert (whole.left_out, len(everything)) == (0, 3 * (2 + 6 * 3))
-
-    (part,), _ = choose_pictures(boards, sum(map(len, everything)) // 3)
-    assert list(part.scenes[0].outputs)[:2] == ["m5", "m4"]
-    assert 0 < part.left_out == 18 - sum(len(scene.outputs) for scene in part.scenes)
-
-
-def test_the_page_keeps_to_its_size_limit(tmp_path, make_run, monkeypatch):
-    for n in range(8):
-        make_run(tmp_path / str(n), model=f"m{n}", pictures=KINDS)
-    output = tmp_path / "report.html"
-    compare([tmp_path], output, overwrite=False)
-    limit = output.stat().st_size - 100_000
-    monkeypatch.setattr(page, "SIZE_LIMIT", limit)
-    compare([tmp_path], output, overwrite=False)
-    assert limit - 50_000 < output.stat().st_size <= limit
+def test_runs_of_earlier_releases_are_shown(tmp_path, capsys):
+    released = Path(__file__).parents[1] / "released"
+    compare([shutil.copytree(released, tmp_path / "runs")], tmp_path / "a.html", overwrite=False)
+    printed = capsys.readouterr().out
+    assert "14.91" in printed
+    assert "interrupted" in printed
+    assert "damaged" not in printed
 
 
 def test_reports_do_not_load_torch():

@@ -43,7 +43,7 @@ def test_it_says_when_five_images_cannot_tell(tmp_path, make_run, boards_in):
     result = contest(boards_in(tmp_path)[0], "psnr")
     assert result.verdict == "a has the best PSNR, but 5 images cannot tell it from b."
     outcomes = [(lead.outcome, lead.wins) for lead in result.leads]
-    assert outcomes == [("cannot tell", 3), ("ahead", 5)]
+    assert outcomes == [("cannot tell", 3), ("behind", 5)]
 
 
 def test_a_lead_smaller_than_the_seeds_spread_is_not_called_real(tmp_path, make_run, boards_in):
@@ -56,10 +56,19 @@ def test_a_lead_smaller_than_the_seeds_spread_is_not_called_real(tmp_path, make_
 @pytest.mark.parametrize("psnr", [[20], [20, math.inf]])
 def test_one_image_or_an_infinite_score_gives_no_interval(tmp_path, make_run, boards_in, psnr):
     make_run(tmp_path / "a", psnr)
-    assert contest(boards_in(tmp_path)[0], "psnr").leads[0].outcome == "no interval"
+    assert contest(boards_in(tmp_path)[0], "psnr").leads[0].outcome == "not tested"
 
 
 def test_a_cut_off_scores_file_gives_no_interval(tmp_path, make_run, boards_in):
     file = make_run(tmp_path / "a").scores_file
     file.write_text("\n".join(file.read_text().splitlines()[:4]))
-    assert contest(boards_in(tmp_path)[0], "psnr").leads[0].outcome == "no interval"
+    assert contest(boards_in(tmp_path)[0], "psnr").leads[0].outcome == "not tested"
+
+
+def test_a_quoted_figure_takes_no_part(tmp_path, make_run, make_quoted, boards_in):
+    make_run(tmp_path / "a")
+    make_quoted(tmp_path / "paper", "ConvIR", 40)
+    result = contest(boards_in(tmp_path)[0], "psnr")
+    assert (result.leader, [lead.rival for lead in result.leads]) == ("tglnet", ["hazy input"])
+    assert result.pairs == 1
+    assert result.verdict.startswith("tglnet has the best PSNR of the measured rows")

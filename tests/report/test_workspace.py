@@ -23,7 +23,7 @@ def test_the_view_plots_what_training_logs():
     view = build_workspace("team", "haze")
     assert (view.entity, view.project) == ("team", "haze")
     curves = view.sections[0].panels
-    assert {panel.x for panel in curves} == {"step"}
+    assert {panel.x for panel in curves} == {"trainer/global_step"}
     assert {"train/loss", "val/psnr", "lr"} <= {panel.y[0] for panel in curves}
     sent = view._to_model().spec.model_dump_json(by_alias=True, exclude_none=True)
     for key in ("test/ohaze/psnr", "summary:latency_ms", "config:optimizer.value.lr", "pictures"):

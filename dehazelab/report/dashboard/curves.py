@@ -5,13 +5,17 @@ from typing import Any
 
 from dehazelab.report.results import Result
 
-_MOST_POINTS = 120
+_MOST_POINTS, _FEWEST_POINTS, _POINTS_OF_ALL_RUNS = 120, 30, 15_000
 
 
-def curves(result: Result) -> dict[str, Any]:
-    """The run's stages, and for each logged figure its steps and values."""
+def curves(result: Result, runs: int) -> dict[str, Any]:
+    """The run's stages, its steps, and each logged figure at those steps.
+
+    The more ``runs`` the page holds, the fewer points each gets.
+    """
     history = result.history
-    stride = math.ceil(len(history) / _MOST_POINTS)
+    points = max(_FEWEST_POINTS, min(_MOST_POINTS, _POINTS_OF_ALL_RUNS // runs))
+    stride = math.ceil(len(history) / points)
     # Beside every nth row, keep each stage's last row and its best.
     landmarks = {s.get(key) for s in result.summary.stages for key in ("last_step", "best_step")}
     rows = [
@@ -19,12 +23,12 @@ def curves(result: Result) -> dict[str, Any]:
         for index, row in enumerate(history)
         if index % stride == 0 or index == len(history) - 1 or row["step"] in landmarks
     ]
-    series: dict[str, dict[str, list[float]]] = {}
-    for row in rows:
-        for column, value in row.items():
-            if column not in ("step", "seconds"):
-                points = series.setdefault(column, {"x": [], "y": []})
-                points["x"].append(int(row["step"]))
-                points["y"].append(float(f"{value:.5g}"))
-    stages = [{"name": s.get("name"), "start": s.get("first_step")} for s in result.summary.stages]
-    return {"series": series, "stages": stages}
+    columns = dict.fromkeys(name for row in rows for name in row if name not in ("step", "seconds"))
+    return {
+        "steps": [int(row["step"]) for row in rows],
+        "series": {c: [float(f"{row.get(c, math.nan):.4g}") for row in rows] for c in columns},
+        "stages": [
+            {"name": str(stage.get("name", "")), "start": stage.get("first_step") or 0}
+            for stage in result.summary.stages
+        ],
+    }

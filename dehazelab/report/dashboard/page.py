@@ -1,127 +1,73 @@
-"""The comparison page: one HTML file that holds its data, scripts and pictures."""
+"""The dashboard as one HTML file that holds its data, scripts and pictures."""
 
+import base64
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from plotly.offline import get_plotlyjs
 
-from dehazelab import __version__
-from dehazelab.io.formats import to_json
-from dehazelab.report import measures
-from dehazelab.report.dashboard.curves import curves
-from dehazelab.report.dashboard.pictures import choose_pictures
-from dehazelab.report.exports import EXPORTS
-from dehazelab.report.leaderboard import Board, Row
+from dehazelab.report.dashboard.contents import contents, gallery_contents
+from dehazelab.report.dashboard.pictures import embed
+from dehazelab.report.leaderboard import Board
 from dehazelab.report.results import Problem, Result
-from dehazelab.report.settings import heading
-from dehazelab.report.significance import CONFIDENCE, contest
-from dehazelab.report.tables import SAMPLE_CAUTION, remarks, tabulate, uses_sample
 
-SIZE_LIMIT = 24_000_000
-"""In bytes. Pictures get what the rest leaves."""
+SIZE_LIMIT = 7_500_000
+"""In bytes, to be fit for mail. Pictures get what the rest leaves."""
+_LEAST_FOR_PICTURES = 1_000_000
 
 _ASSETS = Path(__file__).parent / "assets"
 _SIGNATURE = '<!doctype html>\n<html lang="en" data-generator="dehazelab">'
+_SPELLINGS = {"NaN": None, "Infinity": "Infinity", "-Infinity": "-Infinity"}
 
 
 def is_page(path: Path) -> bool:
-    """Whether ``render_page`` wrote this file."""
+    """Whether this file is a dashboard."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
         return file.read(len(_SIGNATURE)) == _SIGNATURE.encode()
 
 
-def render_page(
+def standalone_page(
     boards: Sequence[Board], results: Sequence[Result], problems: Sequence[Problem]
 ) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_ASSETS),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    data = as_json(contents(boards, results, problems))
+    spare = max(SIZE_LIMIT - len(render(data, "[]").encode()), _LEAST_FOR_PICTURES)
+    galleries, pictures = embed(boards, spare)
+    listed = as_json([gallery_contents(board, galleries[board]) for board in boards])
+    return render(data, listed, pictures)
+
+
+def render(data: str, galleries: str, pictures: Sequence[str] = (), stamp: str = "") -> str:
+    """The page around its JSON. With a ``stamp``, it asks its server for what is newer."""
+    scripts = [*_ASSETS.glob("*.js"), *_ASSETS.glob("sections/*.js")]
+    modules = {file.relative_to(_ASSETS).as_posix(): _as_address(file) for file in sorted(scripts)}
+    modules["lit-html"] = _as_address(_ASSETS / "vendor" / "lit-html.min.js")
+    template = jinja2.Template(_text("page.html"), undefined=jinja2.StrictUndefined)
+    return template.render(
+        signature=_SIGNATURE,
+        asset=_text,
+        imports=json.dumps({"imports": modules}),
+        data=data,
+        galleries=galleries,
+        pictures=" ".join(pictures),
+        stamp=stamp,
     )
-    # to_json spells NaN and infinity in a way that JSON.parse accepts.
-    environment.policies["json.dumps_function"] = lambda value, **_: json.dumps(
-        json.loads(to_json(value)), separators=(",", ":")
-    )
-    template = environment.get_template("page.html")
-    context = {
-        "signature": _SIGNATURE,
-        "version": __version__,
-        "asset": lambda name: (_ASSETS / name).read_text(encoding="utf-8"),
-        "plotly": get_plotlyjs(),
-        "boards": [(board, tabulate(board)) for board in boards],
-        "remarks": remarks,
-        "finished": [result for result in results if result.summary.status == "finished"],
-        "problems": problems,
-        "caution": SAMPLE_CAUTION if any(map(uses_sample, boards)) else None,
-        "confidence": CONFIDENCE,
-        "data": environment.call_filter("tojson", _data(boards, results)),
-    }
-    spare = SIZE_LIMIT - len(template.render(context, galleries=[], pictures=[]).encode())
-    galleries, pictures = choose_pictures(boards, spare)
-    return template.render(context, galleries=list(map(asdict, galleries)), pictures=pictures)
 
 
-def _data(boards: Sequence[Board], results: Sequence[Result]) -> dict[str, Any]:
-    """What the scripts draw."""
-    return {
-        "metrics": {
-            metric: {
-                "title": measures.title(metric),
-                "decimals": measures.decimals(metric),
-                "direction": measures.direction(metric),
-            }
-            for board in boards
-            for metric in board.metrics
-        },
-        "boards": list(map(_board, boards)),
-        "runs": [_run(result) for result in results if result.history],
-        "exports": {suffix: export(boards) for suffix, export in EXPORTS.items()},
-    }
+def as_json(value: Any) -> str:
+    """JSON that cannot end the script element that holds it. JavaScript's ``Number`` reads the
+    infinities, and NaN is null."""
+    plain = json.loads(json.dumps(value), parse_constant=_SPELLINGS.get)
+    return json.dumps(plain, separators=(",", ":")).replace("<", r"\u003c")
 
 
-def _board(board: Board) -> dict[str, Any]:
-    contests = {metric: contest(board, metric) for metric in board.metrics}
-    return {
-        "title": board.title,
-        "images": board.facts.get("images"),
-        "metrics": board.metrics,
-        "settings": list(map(heading, board.keys)),
-        "rows": [_row(row, board.keys) for row in board.rows],
-        "contests": {metric: asdict(each) for metric, each in contests.items() if each},
-    }
+def _text(asset: str) -> str:
+    return (_ASSETS / asset).read_text(encoding="utf-8")
 
 
-def _row(row: Row, keys: list[str]) -> dict[str, Any]:
-    return {
-        "label": row.label,
-        "model": row.model,
-        "baseline": not row.results,
-        "settings": {heading(key): row.settings[key] for key in keys if key in row.settings},
-        "scores": {metric: asdict(score) for metric, score in row.scores.items()},
-        "parameters": row.parameters,
-        "latency": row.latency and asdict(row.latency),
-        "trainedOn": " + ".join(row.trained_on),
-        "seen": row.seen,
-        "runs": [result.summary.name for result in row.results],
-        "folders": [str(result.run.folder) for result in row.results],
-    }
-
-
-def _run(result: Result) -> dict[str, Any]:
-    summary = result.summary
-    return {
-        "name": summary.name,
-        "folder": str(result.run.folder),
-        "status": summary.status,
-        "data": summary.data,
-        "scored": summary.status == "finished" and any(summary.test.values()),
-        **curves(result),
-    }
+def _as_address(script: Path) -> str:
+    """An import map of such addresses lets real modules live in one file."""
+    return f"data:text/javascript;base64,{base64.b64encode(script.read_bytes()).decode()}"

@@ -1,115 +1,169 @@
-"""Choose which of the runs' saved pictures fit in the page."""
+"""Find the runs' saved pictures, and choose and shrink those that fit in a page."""
 
 import base64
+import hashlib
+import io
 import math
+import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import batched
 from pathlib import Path
-from statistics import fmean
-from urllib.parse import unquote
 
-from dehazelab.report import measures
+from PIL import Image
+
+from dehazelab.evaluation.pictures import SCALES
 from dehazelab.report.leaderboard import Board, Row
+from dehazelab.report.results import Result
+from dehazelab.runs.folder import Run, folder_name
 
-_OF_THE_IMAGE = ("hazy", "clear")
-_OF_THE_RUN = ("output", "error", "transmission")
-_INDEX_ENTRY = 500
-"""Bytes, generously, that one result adds to its ``Scene`` beside its label."""
+INPUTS = ("hazy", "clear")
+"""The same for every run of a leaderboard."""
+_PHOTOGRAPHS = (*INPUTS, "output")
+
+PHOTOGRAPH_SIDE, _MAP_SIDE = 512, 288
+_PHOTOGRAPH_QUALITY, _MAP_QUALITY = 70, 50
+_MOST_PIXELS = 100_000_000
+_MOST_SAMPLES = 400  # bounds the time that a page takes, however well its pictures compress
+_ROWS_AT_FIRST = 8
+_LISTING = 100  # bytes that the page needs for a picture beside its pixels and its image's name
 
 
-@dataclass
-class Scene:
-    """One test image. Pictures are named by their index in the page's list of them."""
+def run_id(run: Run) -> str:
+    """A name for the run that lasts while others come and go."""
+    return hashlib.sha256(os.fsencode(run.folder)).hexdigest()[:12]
 
-    name: str
-    inputs: dict[str, int] = field(default_factory=dict)
-    outputs: dict[str, dict[str, int]] = field(default_factory=dict)
-    """By row label."""
-    scores: dict[str, dict[str, float]] = field(default_factory=dict)
-    """By row label: the pictured run's scores for this image."""
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One run's pictures of one test image."""
+
+    result: Result
+    test_set: str
+    image: str
+
+    def file(self, kind: str) -> Path | None:
+        """The largest that the run has. A link that leads out of its folder is not followed."""
+        run, files = self.result.run, []
+        if kind in _PHOTOGRAPHS:
+            files.append(run.full_size_file(self.test_set, self.image, kind))
+        if kind in (*_PHOTOGRAPHS, *SCALES):
+            files.append(run.sample_folder(self.test_set, self.image) / f"{kind}.jpg")
+        return next((file for file in files if is_inside(file, run)), None)
+
+    def kinds(self) -> list[str]:
+        run = self.result.run
+        names = _names(run.sample_folder(self.test_set, self.image))
+        return [
+            kind
+            for kind in (*_PHOTOGRAPHS, *SCALES)
+            if f"{kind}.jpg" in names or (kind in _PHOTOGRAPHS and self.file(kind))
+        ]
+
+
+def is_inside(file: Path, run: Run) -> bool:
+    return file.is_file() and file.resolve().is_relative_to(run.folder.resolve())
+
+
+def saved_samples(result: Result, test_set: str) -> dict[str, Sample]:
+    """By image."""
+    run = result.run
+    reduced = _names(run.sample_folder(test_set, ""))
+    has_full_size = run.full_size_file(test_set, "any").parent.is_dir()
+    return {
+        image: Sample(result, test_set, image)
+        for image in result.scenes.get(test_set, {})
+        if folder_name(image) in reduced
+        or (has_full_size and run.full_size_file(test_set, image).is_file())
+    }
 
 
 @dataclass
 class Gallery:
-    scenes: list[Scene] = field(default_factory=list)
-    """Worst first."""
+    """The pictures of a leaderboard that a page offers."""
+
+    samples: dict[Sample, dict[str, int | None]] = field(default_factory=dict)
+    """Each kind of picture, with its place among those embedded, or None if it is served."""
     left_out: int = 0
+    """How many pairs of a row and an image have saved pictures that the page lacks."""
 
 
-@dataclass(frozen=True)
-class _Candidate:
-    priority: tuple[int, int]
-    board: Board
-    row: Row
-    scene: Scene
-
-
-def choose_pictures(boards: Sequence[Board], budget: int) -> tuple[list[Gallery], list[str]]:
-    """A gallery for each board, and their JPEGs in base64: ``budget`` characters at most.
-
-    Every board gets its best rows on its worst images before any gets more.
-    """
+def embed(boards: Sequence[Board], budget: int) -> tuple[dict[Board, Gallery], list[str]]:
+    """A gallery for each board, and their pictures as WebP in base64, in ``budget`` bytes."""
+    wanted = [(*each, board) for board in boards for each in _wanted(board)]
+    wanted.sort(key=lambda each: each[0])
     galleries = {board: Gallery() for board in boards}
-    candidates = [each for board in boards for each in _candidates(board, galleries[board])]
-    indices: dict[str, int] = {}
-    for each in sorted(candidates, key=lambda each: each.priority):
-        scene, result = each.scene, each.row.results[0]
-        if budget >= 0:
-            folder = result.run.sample_folder(each.board.test_set, scene.name)
-            inputs = _encoded(folder, [kind for kind in _OF_THE_IMAGE if kind not in scene.inputs])
-            outputs = _encoded(folder, _OF_THE_RUN)
-            budget -= sum(map(len, {*inputs.values(), *outputs.values()} - indices.keys()))
-            budget -= _INDEX_ENTRY + 2 * len(each.row.label)
+    places: dict[str, int] = {}
+    for board, sample, pictures in _shrunk([(b, s) for _, s, b in wanted[:_MOST_SAMPLES]]):
+        budget -= sum(map(len, set(pictures.values()) - places.keys()))
+        budget -= _LISTING * len(pictures) + len(sample.image)
         if budget < 0:
-            galleries[each.board].left_out += 1
-        elif outputs:
-            scene.inputs |= _indexed(inputs, indices)
-            scene.outputs[each.row.label] = _indexed(outputs, indices)
-            columns = result.scores.get(each.board.test_set, {})
-            scene.scores[each.row.label] = {
-                metric: columns.get(metric, {}).get(scene.name, math.nan)
-                for metric in each.board.metrics
-            }
-    for gallery in galleries.values():
-        gallery.scenes = [scene for scene in gallery.scenes if scene.outputs]
-    return list(galleries.values()), list(indices)
+            break
+        if pictures:
+            indexed = {kind: places.setdefault(p, len(places)) for kind, p in pictures.items()}
+            galleries[board].samples[sample] = {**indexed}
+    for board, count in Counter(board for *_, board in wanted).items():
+        galleries[board].left_out = count - len(galleries[board].samples)
+    return galleries, list(places)
 
 
-def _candidates(board: Board, gallery: Gallery) -> Iterator[_Candidate]:
-    saved = {row: names for row in board.rows if row.results and (names := _saved(board, row))}
-    worst_first = sorted(sorted(set().union(*saved.values())), key=lambda n: _ease(board, n))
-    gallery.scenes = [Scene(name) for name in worst_first]
-    # Each run adds its own worst images. Those that the best run lacks make poor comparisons.
-    best = next(iter(saved.values()), set())
-    scenes = sorted(gallery.scenes, key=lambda scene: scene.name not in best)
-    for place, (row, names) in enumerate(saved.items()):
-        for turn, scene in enumerate(scenes):
-            if scene.name in names:
-                yield _Candidate((max(place, 2 * turn), place), board, row, scene)
+def _wanted(board: Board) -> Iterator[tuple[tuple[int, int], Sample]]:
+    """A sample for each row and image, with its turn: the leader's worst image by each metric
+    comes first, then its second worst and the runner-up's worst, and so on."""
+    saved: dict[Row, dict[str, Sample]] = {}
+    for row in board.rows:
+        for result in reversed(row.results):  # so that the first seed prevails
+            saved[row] = saved.get(row, {}) | saved_samples(result, board.test_set)
+    turns: dict[str, int] = {}
+    places: dict[Row, int] = {}
+    for metric in board.metrics:
+        for place, row in enumerate(row for row in board.ranked_by(metric) if saved.get(row)):
+            places[row] = min(place, places.get(row, place))
+            scores = row.per_image.get(metric, {})
+            merits = {i: board.directions[metric] * scores.get(i, math.nan) for i in saved[row]}
+            worst_first = sorted(merits, key=lambda i: (not math.isnan(merits[i]), merits[i]))
+            for turn, image in enumerate(worst_first, start=place):
+                turns[image] = min(turn, turns.get(image, turn))
+    for row, place in places.items():
+        for image, sample in saved[row].items():
+            yield (turns[image] + place // _ROWS_AT_FIRST, place), sample
 
 
-def _saved(board: Board, row: Row) -> set[str]:
-    """The images pictured by the row's first seed."""
-    folder = row.results[0].run.sample_folder(board.test_set, "")
-    return {unquote(picture.parent.name) for picture in folder.glob("*/*.jpg")}
+def _shrunk(samples: list[tuple[Board, Sample]]) -> Iterator[tuple[Board, Sample, dict[str, str]]]:
+    """Each with its pictures, but inputs only once an image. Little is done before it is needed."""
+    claimed = set()
+    with ThreadPoolExecutor() as pool:
+        for batch in batched(samples, 8, strict=False):
+            jobs = []
+            for board, sample in batch:
+                kinds = [k for k in sample.kinds() if (board, sample.image, k) not in claimed]
+                claimed |= {(board, sample.image, kind) for kind in kinds if kind in INPUTS}
+                jobs.append({kind: pool.submit(_webp, sample, kind) for kind in kinds})
+            for (board, sample), job in zip(batch, jobs, strict=True):
+                yield board, sample, {k: text for k, done in job.items() if (text := done.result())}
 
 
-def _ease(board: Board, image: str) -> float:
-    """How well the runs did on this image on average. An undefined score is the worst."""
-    metric = board.metrics[0]
-    scores = (row.per_image.get(metric, {}).get(image) for row in board.rows if row.results)
-    finite = [score for score in scores if score is not None and math.isfinite(score)]
-    return measures.direction(metric) * fmean(finite) if finite else -math.inf
+def _webp(sample: Sample, kind: str) -> str | None:
+    """None for a damaged picture, which costs the run nothing else."""
+    is_map = kind in SCALES
+    side = _MAP_SIDE if is_map else PHOTOGRAPH_SIDE
+    with (
+        suppress(OSError, ValueError, SyntaxError, Image.DecompressionBombError),
+        Image.open(sample.file(kind) or "", formats=["JPEG", "PNG"]) as picture,
+    ):
+        if math.prod(picture.size) <= _MOST_PIXELS:
+            picture.thumbnail((side, side), reducing_gap=1)
+            quality = _MAP_QUALITY if is_map else _PHOTOGRAPH_QUALITY
+            picture.convert("RGB").save(file := io.BytesIO(), "WEBP", quality=quality, method=2)
+            return base64.b64encode(file.getvalue()).decode()
+    return None
 
 
-def _encoded(folder: Path, kinds: Sequence[str]) -> dict[str, str]:
-    files = {kind: folder / f"{kind}.jpg" for kind in kinds}
-    return {
-        kind: base64.b64encode(file.read_bytes()).decode()
-        for kind, file in files.items()
-        if file.is_file()
-    }
-
-
-def _indexed(pictures: dict[str, str], indices: dict[str, int]) -> dict[str, int]:
-    return {kind: indices.setdefault(text, len(indices)) for kind, text in pictures.items()}
+def _names(folder: Path) -> set[str]:
+    try:
+        return set(os.listdir(folder))  # noqa: PTH208  (a tenth of Path.iterdir's time)
+    except OSError, ValueError:
+        return set()

@@ -1,259 +1,217 @@
-// The Plotly charts: curves, score against each setting, and quality against cost.
+// Charts, by Chart.js. A section describes each as a spec:
+//   { title, subtitle, x, y, datasets, legend: [{ label, colour, dash }], stages, onPick }
+// where an axis is { title, log, ticks: [[value, text]], min, max }, and a point may have a `tip`.
 
-const MAIN_CURVES = ["val/psnr", "val/ssim", "val/loss", "train/loss", "lr", "val/transmission_spread"];
+import { html, nothing, svg } from "lit-html";
+import { save, swatch } from "parts.js";
+import { counted } from "values.js";
+
 const LOG_SPAN = 8; // an axis whose values span this factor is logarithmic
+const MOST_IN_LEGEND = 24;
+const PAPER = { ink: "#17202b", muted: "#3d4754", grid: "#e6e9ee", card: "#ffffff" };
+const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
 
-/** Plotly reads a few HTML tags, links among them, and %{templates} in any text that it is given. */
-const plain = (text) => element("p", {}, String(text)).innerHTML.replaceAll("%", "&#37;");
+export const charts = (specs) => html`<div class="charts">${specs.map(card)}</div>`;
 
-// Plotly slows with each trace, so what looks alike shares one. The best go last, to lie on top.
-const alike = (items, look) => [...Map.groupBy(items, look).values()].reverse();
-const joined = (lines, values) => lines.flatMap((line) => [...values(line), null]);
+export function legend(entries) {
+  const mark = ({ colour, dash }) =>
+    dash
+      ? html`<svg width="26" height="8">${svg`<path d="M0 4h26" stroke=${colour} stroke-width="2"
+          stroke-dasharray=${dash.join(" ") || nothing} />`}</svg>`
+      : swatch(colour);
+  const item = (entry) => html`<span>${mark(entry)}${entry.label}</span>`;
+  return html`<div class="legend">${shortened(entries).map(item)}</div>`;
+}
 
 /** A logarithmic axis with round ticks if the values are positive and far apart, else nothing. */
-function logAxis(values) {
+export function logAxis(values) {
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  if (!(low > 0 && high >= LOG_SPAN * low)) return undefined;
+  if (!(low > 0 && high >= LOG_SPAN * low && high < Infinity)) return undefined;
   const [first, last] = [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))];
-  const multiples = last - first > 4 ? [1] : last - first > 2 ? [1, 3] : [1, 2, 5];
+  const multiples = last - first > 3 ? [1] : last - first > 2 ? [1, 3] : [1, 2, 5];
   const exponents = Array.from({ length: last - first + 1 }, (_, index) => first + index);
-  const tickvals = exponents.flatMap((power) => multiples.map((m) => Number(`${m}e${power}`)));
-  const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
-  const text = (tick) => (tick < 0.001 ? tick.toExponential() : compact(tick));
-  return { type: "log", tickvals, ticktext: tickvals.map(text) };
+  const ticks = exponents.flatMap((power) => multiples.map((m) => Number(`${m}e${power}`)));
+  const text = (tick) =>
+    tick < 0.001 ? tick.toExponential() : tick < 1 ? String(tick) : compact(tick);
+  return { log: true, min: low / 1.3, max: high * 1.3, ticks: ticks.map((t) => [t, text(t)]) };
 }
 
-/** Replace a section's charts, and hide the section if there are none. */
-function drawCharts(section, charts) {
-  const grid = $(".charts", section);
-  for (const old of $$(".plot", grid)) Plotly.purge(old);
-  section.hidden = !charts.length;
-  const plots = charts.map(() => element("div", { className: "plot" }));
-  const cards = charts.map(({ title, subtitle = "" }, index) => {
-    const heading = element("h3", {}, title, " ", element("small", {}, subtitle));
-    return element("div", { className: "card" }, heading, plots[index]);
-  });
-  grid.replaceChildren(...cards);
-
-  const axis = (options) => ({
-    gridcolor: theme("grid"),
-    zeroline: false,
-    automargin: true,
-    ...options,
-    title: { text: plain(options?.title ?? ""), standoff: 12 },
-  });
-  charts.forEach(({ traces, x, y, marks }, index) => {
-    const layout = {
-      xaxis: axis(x),
-      yaxis: axis(y),
-      margin: { l: 8, r: 12, t: 18, b: 8 },
-      font: { family: theme("font"), size: 12, color: theme("muted") },
-      hoverlabel: { align: "left", font: { family: theme("font") } },
-      paper_bgcolor: theme("card"),
-      plot_bgcolor: theme("card"),
-      showlegend: false,
-      // On a touch screen, a drag should scroll the page.
-      dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
-      ...marks,
-    };
-    const modeBarButtons = [["toImage", "resetScale2d"]];
-    const config = { responsive: true, displaylogo: false, modeBarButtons };
-    Plotly.newPlot(plots[index], traces, layout, config);
-  });
-}
-
-/** Name each coloured entry, and count the grey ones. */
-function drawLegend(section, entries) {
-  const named = entries.filter(({ colour }) => colour !== theme("other"));
-  const others = entries.length - named.length;
-  if (others) named.push({ label: `${others} more`, colour: theme("other") });
-  const items = named.map(({ label, colour }) => element("span", {}, swatch(colour), label));
-  $(".legend", section).replaceChildren(...items);
-}
-
-function drawCurves({ rows, colour, matches }) {
-  const byFolder = new Map(data.runs.map((run) => [run.folder, run]));
-  const groups = [
-    ...rows.map((row) => ({
-      label: row.label,
-      colour: colour(row),
-      runs: row.folders.flatMap((folder) => byFolder.get(folder) ?? []),
-    })),
-    ...data.runs
-      .filter((run) => !run.scored && matches(run.name))
-      .map((run) => ({ label: `${run.name} (${run.status})`, colour: colour(run), runs: [run] })),
-  ].filter((group) => group.runs.length);
-  const lines = groups.flatMap(({ colour, runs }) => runs.map((run) => ({ ...run, colour })));
-
-  const logged = unique(lines.flatMap((run) => Object.keys(run.series)));
-  const main = MAIN_CURVES.filter((name) => logged.includes(name));
-  const columns = $("#all-curves").checked || !main.length ? unique([...main, ...logged]) : main;
-  $("#all-curves").parentElement.hidden = main.length === logged.length;
-  const charts = columns.map((column) => {
-    const runs = lines.filter((run) => column in run.series);
-    const values = unique(runs.flatMap((run) => run.series[column].y).filter(Number.isFinite));
-    return {
-      title: column,
-      traces: alike(runs, (run) => run.colour + run.status).flatMap((each) => curves(each, column)),
-      x: { title: "step" },
-      y: column.includes("loss") ? logAxis(values) : undefined,
-      marks: stageMarks(runs.find((run) => run.stages.length > 1)?.stages ?? []),
-    };
-  });
-  drawCharts($("#curves"), charts);
-  drawLegend($("#curves"), groups);
-  const sources = unique(lines.map((run) => run.data));
-  $("#curves .note").textContent =
-    sources.length > 1
-      ? `Each run is validated on its own data (${sources.join(", ")}), so heights compare only within one.`
-      : "";
-}
-
-function curves(runs, column) {
-  const [{ colour, status }] = runs;
-  const line = {
-    x: joined(runs, (run) => run.series[column].x),
-    y: joined(runs, (run) => run.series[column].y.map(number)),
-    text: joined(runs, (run) => Array(run.series[column].x.length).fill(plain(run.name))),
-    mode: "lines",
-    line: { color: colour, width: 1.6, dash: status === "finished" ? "solid" : "dot" },
-    hovertemplate: "%{text}<br>step %{x}: %{y:.4g}<extra></extra>",
-  };
-  const marks = runs.flatMap(({ series, stages }) => {
-    const { x, y } = series[column];
-    if (x.length === 1) return [{ x: x[0], y: y[0], symbol: "circle" }]; // too short for a line
-    const starts = stages.slice(1).map(({ start }) => x.findIndex((step) => step >= start));
-    return starts.map((index) => ({ x: x[index], y: y[index], symbol: "diamond" }));
-  });
-  const markers = {
-    x: marks.map((mark) => mark.x),
-    y: marks.map((mark) => number(mark.y)),
-    mode: "markers",
-    marker: { color: colour, size: 8, symbol: marks.map((mark) => mark.symbol) },
-    hoverinfo: "skip",
-  };
-  return [line, markers];
-}
-
-function stageMarks(stages) {
-  const shapes = stages.slice(1).map(({ start }) => ({
-    type: "line",
-    x0: start,
-    x1: start,
-    y0: 0,
-    y1: 1,
-    yref: "paper",
-    layer: "below",
-    line: { color: theme("muted"), width: 1, dash: "dot" },
-  }));
-  const annotations = stages.map(({ name, start }) => ({
-    text: plain(name),
-    x: start,
-    y: 1,
-    yref: "paper",
-    xanchor: "left",
-    yanchor: "bottom",
-    showarrow: false,
-    font: { size: 10 },
-  }));
-  return { shapes, annotations };
-}
-
-function points(rows, x, { metric, colour }, detail = () => "") {
-  const score = (row) => `${data.metrics[metric].title} ${rounded(metric, meanOf(row, metric))}`;
-  return alike(rows, colour).map((each) => ({
-    x: each.map(x),
-    y: each.map((row) => meanOf(row, metric)),
-    mode: "markers",
-    marker: { color: colour(each[0]), size: 10, line: { color: theme("card"), width: 1 } },
-    error_y: {
-      array: each.map((row) => number(row.scores[metric].spread)),
-      color: colour(each[0]),
-      thickness: 1.2,
-      width: 3,
-    },
-    hoverinfo: "text",
-    hovertext: each.map((row) => [row.label, score(row), detail(row)].map(plain).join("<br>")),
-  }));
-}
-
-/** Thin lines, each through a list of rows. */
-const guides = (lines, x, { metric }, shape = "linear") => ({
-  x: joined(lines, (rows) => rows.map(x)),
-  y: joined(lines, (rows) => rows.map((row) => meanOf(row, metric))),
-  mode: "lines",
-  hoverinfo: "skip",
-  line: { color: theme("other"), width: 1.2, shape },
+/** One dataset of separate thin lines, each a list of points. */
+export const strokes = (lines, colour, more = {}) => ({
+  data: lines.flatMap((points) => [...points, { x: null, y: null }]),
+  ...{ showLine: true, borderColor: colour, borderWidth: 1.2, pointRadius: 0, order: 1 },
+  ...more,
 });
 
-const plottable = ({ rows, metric }) =>
-  rows.filter((row) => !row.baseline && Number.isFinite(meanOf(row, metric)));
+const card = (spec) => html`
+  <figure class="card chart">
+    <figcaption>
+      <h3>${spec.title} <small>${spec.subtitle}</small></h3>
+      <button aria-label="Save the chart ${spec.title}" @click=${() => saveChart(spec)}>Save</button>
+    </figcaption>
+    <dehaze-chart role="img" aria-label=${spec.title} .spec=${spec}></dehaze-chart>
+  </figure>`;
 
-function drawSettings(view) {
-  const { board, metric } = view;
-  const keys = ["model", ...(board?.settings ?? [])];
-  const setting = (row, key) => (key === "model" ? row.model : row.settings[key]);
-  const charts = keys.flatMap((key) => {
-    const rows = plottable(view).filter((row) => setting(row, key) !== undefined);
-    const values = unique(rows.map((row) => setting(row, key))).sort(collator.compare);
-    if (values.length < 2) return [];
-    const numeric = values.every((value) => Number.isFinite(number(value)));
-    const place = (value) => (numeric ? number(value) : values.indexOf(value));
-    const x = (row) => place(setting(row, key));
+const shortened = (entries) =>
+  entries.length <= MOST_IN_LEGEND
+    ? entries
+    : entries.slice(0, MOST_IN_LEGEND - 1).concat({
+        label: `and ${counted(entries.length - MOST_IN_LEGEND + 1, "other")}`,
+        colour: "transparent",
+      });
 
-    const rest = (row) => JSON.stringify(keys.map((other) => other !== key && setting(row, other)));
-    const lines = alike(rows.toSorted((a, b) => x(a) - x(b)), rest);
-    const ticktext = values.map((value) => plain(value.replace(/^.+(.{20})$/s, "…$1")));
-    return {
-      title: key,
-      traces: [guides(lines, x, view), ...points(rows, x, view)],
-      x: {
-        ...(numeric ? logAxis(values.map(place)) : { range: [-0.5, values.length - 0.5] }),
-        ...((!numeric || values.length < 8) && { tickvals: values.map(place), ticktext }),
-      },
-      y: { title: data.metrics[metric].title },
-    };
-  });
-  drawCharts($("#settings"), charts);
+// Charts are drawn one at a time, the nearest first, so that a click is answered at once.
+const waiting = new Set();
+
+export function drawWaitingCharts() {
+  document.body.ariaBusy = waiting.size > 0;
+  clearTimeout(drawWaitingCharts.timer);
+  const drawNearest = () => {
+    const distance = (chart) => Math.abs(chart.getBoundingClientRect().top - innerHeight / 2);
+    const [nearest] = [...waiting].sort((a, b) => distance(a) - distance(b));
+    waiting.delete(nearest);
+    nearest?.draw();
+    drawWaitingCharts();
+  };
+  if (waiting.size) drawWaitingCharts.timer = setTimeout(drawNearest, 20);
 }
 
-function costChart(view, rows, cost, { unit, ...titles }) {
-  const { title, direction } = data.metrics[view.metric];
-  const merit = (row) => direction * meanOf(row, view.metric);
-  const front = [];
-  for (const row of rows.toSorted((a, b) => cost(a) - cost(b) || merit(b) - merit(a))) {
-    if (!front.length || merit(row) > merit(front.at(-1))) front.push(row);
+class ChartElement extends HTMLElement {
+  #spec;
+  #drawn;
+
+  set spec(spec) {
+    this.#spec = spec;
+    waiting.add(this);
   }
-  // A prior has no parameters. On a logarithmic axis, its zero stands in for the first tick.
-  const costs = rows.map(cost).filter(Boolean);
-  const free = costs.length < rows.length && logAxis(costs);
-  const zero = free ? 10 ** Math.floor(Math.log10(Math.min(...costs)) - 0.5) : 0;
-  const x = (row) => cost(row) || zero;
-  const axis = logAxis(rows.map(x)) ?? { rangemode: "tozero" };
-  if (free) axis.ticktext[0] = "0";
+
+  draw() {
+    const style = getComputedStyle(this);
+    const theme = Object.fromEntries(
+      Object.keys(PAPER).map((name) => [name, style.getPropertyValue(`--${name}`)]),
+    );
+    // A chart that would look the same keeps its zoom.
+    const looks = JSON.stringify([this.#spec, theme]);
+    if (looks === this.#drawn) return;
+    this.#drawn = looks;
+    this.chart?.destroy();
+    this.replaceChildren(document.createElement("canvas"));
+    this.chart = new Chart(this.firstChild, configuration(this.#spec, theme));
+    this.ondblclick = () => this.chart.resetZoom();
+  }
+
+  disconnectedCallback() {
+    waiting.delete(this);
+    this.chart?.destroy();
+    this.chart = this.#drawn = undefined;
+  }
+}
+customElements.define("dehaze-chart", ChartElement);
+
+Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+Chart.defaults.locale = "en";
+Chart.Interaction.modes.nearestTip = (chart, event) => {
+  const { x, y } = Chart.helpers.getRelativePosition(event, chart);
+  const away = ({ element }) => Math.hypot(element.x - x, element.y - y);
+  const near = chart.data.datasets.flatMap(({ data }, datasetIndex) =>
+    chart
+      .getDatasetMeta(datasetIndex)
+      .data.map((element, index) => ({ element, datasetIndex, index }))
+      .filter((point) => data[point.index].tip && away(point) < 30),
+  );
+  return near.sort((a, b) => away(a) - away(b)).slice(0, 1);
+};
+
+function configuration({ x, y, datasets, stages = [], onPick }, theme) {
+  const axis = ({ title, log, ticks, min, max }) => ({
+    ...{ type: log ? "logarithmic" : "linear", min, max, bounds: "data", grace: "8%" },
+    title: { display: true, text: title, color: theme.muted },
+    grid: { color: theme.grid },
+    border: { color: theme.grid },
+    ticks: {
+      ...{ color: theme.muted, maxTicksLimit: ticks ? 12 : 7, includeBounds: false },
+      ...(ticks && { callback: (value) => ticks.find(([tick]) => tick === value)?.[1] }),
+    },
+    ...(ticks && {
+      afterBuildTicks(scale) {
+        const inside = ticks.filter(([value]) => value >= scale.min && value <= scale.max);
+        scale.ticks = inside.map(([value]) => ({ value }));
+      },
+    }),
+  });
+  const pointAt = ([hit]) => hit && datasets[hit.datasetIndex].data[hit.index];
+  // On a touch screen a drag scrolls the page, and where points open images a drag is a click.
+  const zooms = !onPick && !matchMedia("(pointer: coarse)").matches;
   return {
-    ...titles,
-    traces: [guides([front], x, view, "hv"), ...points(rows, x, view, unit)],
-    x: axis,
-    y: { title },
+    type: "scatter",
+    data: { datasets: structuredClone(datasets) },
+    options: {
+      ...{ animation: false, maintainAspectRatio: false, interaction: { mode: "nearestTip" } },
+      layout: { padding: { top: stages.length ? 14 : 4, right: 8 } },
+      scales: { x: axis(x), y: axis(y) },
+      onClick: (_, hits) => hits.length && onPick?.(pointAt(hits)),
+      onHover: (_, hits, { canvas }) =>
+        (canvas.style.cursor = onPick && hits.length ? "pointer" : ""),
+      plugins: {
+        legend: { display: false },
+        tooltip: {
+          displayColors: false,
+          callbacks: { title: () => "", label: ({ raw }) => raw.tip },
+        },
+        zoom: { zoom: { drag: { enabled: zooms, threshold: 8 }, mode: "xy" } },
+      },
+    },
+    plugins: [{ id: "backdrop", beforeDraw: (chart) => drawBackdrop(chart, stages, theme) }],
   };
 }
 
-function drawCost(view) {
-  const rows = plottable(view);
-  const timed = Map.groupBy(rows.filter((row) => row.latency), (row) => row.latency.conditions);
-  const charts = [...timed].map(([subtitle, comparable]) =>
-    costChart(view, comparable, (row) => row.latency.ms, {
-      title: "Milliseconds a frame",
-      subtitle,
-      unit: ({ latency }) => `${latency.ms.toFixed(1)} ms ${latency.engine}`,
-    }),
-  );
-  const counted = rows.filter((row) => row.parameters !== null);
-  if (counted.length) {
-    const unit = (row) => `${row.parameters.toLocaleString("en")} parameters`;
-    charts.push(costChart(view, counted, (row) => row.parameters, { title: "Parameters", unit }));
-  }
-  drawCharts($("#cost"), charts);
-  drawLegend($("#cost"), rows.map((row) => ({ label: row.label, colour: view.colour(row) })));
+/** The background, and a named line where each stage of training begins. */
+function drawBackdrop({ ctx, width, height, chartArea, scales }, stages, theme) {
+  ctx.save();
+  ctx.fillStyle = theme.card;
+  ctx.fillRect(0, 0, width, height);
+  ctx.fillStyle = theme.muted;
+  ctx.font = `10px ${Chart.defaults.font.family}`;
+  stages.forEach(({ name, start }, index) => {
+    const left = Math.max(chartArea.left, scales.x.getPixelForValue(start));
+    ctx.fillText(name, left + 2, chartArea.top - 3);
+    if (index) ctx.fillRect(left, chartArea.top, 0.5, chartArea.height);
+  });
+  ctx.restore();
+}
+
+/** As a PNG that stands alone: on white, with its title and legend. */
+function saveChart(spec) {
+  const entries = shortened(spec.legend);
+  const config = configuration(spec, PAPER);
+  const item = ({ label, colour, dash }) => ({
+    ...{ text: label, fillStyle: colour, strokeStyle: colour, fontColor: PAPER.ink },
+    ...{ pointStyle: dash ? "line" : "circle", lineDash: dash, lineWidth: 2 },
+  });
+  const lines = entries.some((entry) => entry.dash);
+  Object.assign(config.options, {
+    responsive: false,
+    devicePixelRatio: 2,
+    layout: { padding: 16 },
+  });
+  Object.assign(config.options.plugins, {
+    title: { display: true, text: spec.title, color: PAPER.ink, font: { size: 16 } },
+    subtitle: {
+      display: true,
+      text: spec.subtitle ?? "",
+      color: PAPER.muted,
+      padding: { bottom: 16 },
+    },
+    legend: {
+      position: "bottom",
+      labels: {
+        ...{ usePointStyle: true, pointStyleWidth: lines ? 32 : undefined },
+        generateLabels: () => entries.map(item),
+      },
+    },
+  });
+  const size = { width: 800, height: 500 + 11 * entries.length };
+  const chart = new Chart(Object.assign(document.createElement("canvas"), size), config);
+  save(chart.toBase64Image(), `${spec.title.replaceAll("/", " ")}.png`);
+  chart.destroy();
 }

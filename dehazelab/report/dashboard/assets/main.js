@@ -1,42 +1,52 @@
-// The toolbar chooses a board, a metric and a filter; every section is drawn from those.
+// Draws the page from the state, and again whenever the state or the data changes.
 
-const TYPING_PAUSE = 200; // milliseconds
+import { html, nothing, render } from "lit-html";
+import { drawWaitingCharts } from "charts.js";
+import { data, poll, served } from "data.js";
+import { adjust, follow, state } from "state.js";
+import { viewOf } from "view.js";
+import { cost } from "sections/cost.js";
+import { curves } from "sections/curves.js";
+import { differences } from "sections/differences.js";
+import { leaderboard } from "sections/leaderboard.js";
+import { leads } from "sections/leads.js";
+import { pictures } from "sections/pictures.js";
+import { finished, unranked } from "sections/runs.js";
+import { scatter } from "sections/scatter.js";
+import { settings } from "sections/settings.js";
+import { header, toolbar } from "sections/toolbar.js";
+import { transfer } from "sections/transfer.js";
 
-function currentView() {
-  const board = data.boards[$("#board").value];
-  offer($("#metric"), (board?.metrics ?? []).map((name) => [name, data.metrics[name].title]));
-  const words = $("#filter").value.toLowerCase().split(/\s+/);
-  const matches = (text) => words.every((word) => text.toLowerCase().includes(word));
-  const settings = (row) => Object.entries(row.settings).map((pair) => pair.join("="));
-  const passes = (row) =>
-    row.baseline || matches([`model=${row.label}`, ...settings(row), ...row.runs].join(" "));
-  const rows = board?.rows.filter(passes) ?? [];
+const SECTIONS = {
+  ...{ leaderboard, leads, pictures, scatter, curves, settings, differences, cost, transfer },
+  ...{ unranked, finished },
+};
+const OF_THE_PANES = new Set(["left", "right", "wipe", "zoom", "x", "y"]);
 
-  // The best rows get the colours. Runs that have no scores yet get those that are left.
-  const unscored = data.runs.filter((run) => !run.scored && matches(run.name));
-  const coloured = [...rows.filter((row) => !row.baseline), ...unscored];
-  const palette = theme("palette").split(/\s+/);
-  const grey = theme("other");
-  const colour = (entry) => palette[coloured.indexOf(entry)] ?? grey;
-  return { board, metric: $("#metric").value, rows, matches, passes, colour };
+let view;
+let drawn;
+
+function draw(changed = []) {
+  // A drag changes the state at every move of the mouse, and nothing but the panes follows it.
+  if (changed.length && changed.every((key) => OF_THE_PANES.has(key))) {
+    drawn.pictures = pictures(view);
+  } else {
+    view = viewOf(state);
+    drawn = Object.fromEntries(Object.entries(SECTIONS).map(([id, each]) => [id, each(view)]));
+  }
+  const present = Object.keys(drawn).filter((id) => drawn[id] !== nothing);
+  const page = html`
+    ${header()} ${toolbar(view, present)}
+    <main class="wide">${Object.values(drawn)}</main>
+    <footer class="wide note">
+      Written by dehazelab ${data.version}.
+      ${served ? nothing : "This file holds all that it shows and needs no network."}
+    </footer>`;
+  render(page, document.body);
+  drawWaitingCharts();
 }
 
-let pending;
-
-/** Tables answer at once. Charts are slow to draw, so they wait for a pause in typing. */
-function draw(delay = 0) {
-  const view = currentView();
-  for (const section of [drawLeaderboard, drawLeads, drawViewer, drawTransfer]) section(view);
-  document.body.ariaBusy = true;
-  clearTimeout(pending);
-  pending = setTimeout(() => {
-    for (const section of [drawCurves, drawSettings, drawCost]) section(view);
-    for (const link of $$("nav a")) link.hidden = $(link.hash).hidden;
-    document.body.ariaBusy = false;
-  }, delay);
-}
-
-$("#board").onchange = $("#metric").onchange = $("#all-curves").onchange = () => draw();
-$("#filter").oninput = () => draw(TYPING_PAUSE);
+follow(draw);
+// A new leaderboard must not take the place of the one that is being read.
+poll(() => adjust({ set: view.board?.title ?? state.set }));
 matchMedia("(prefers-color-scheme: dark)").onchange = () => draw();
-draw();
