@@ -7,6 +7,7 @@ defaults:
   - schedule: mse
   - model: tglnet
   - trainer: default
+  - callbacks: none
   - logger: wandb
   - experiment: null
 
@@ -15,14 +16,16 @@ batch_size: 8  # over all devices together
 seed: 0
 val_every: null  # steps; null is ten times a stage, and at least every 1,000 steps
 metrics: [psnr, ssim]  # for the test sets
+save_images: false  # whether to keep every test result at full size
+compile: false  # whether training steps run through torch.compile
 
-name: null
+name: null  # labels the run's row in tables
 output_dir: null  # null is a new folder under outputs/
 init: null  # a run, a weights file or shipped weights to fine-tune
 resume: null  # a run to continue
 
 optimizer:
-  name: adam  # or adamw, or muon
+  name: adam  # or adamw, or muon; or any class, with +optimizer._target_=
   lr: 1.0e-3
   betas: [0.9, 0.999]
   weight_decay: 0.0

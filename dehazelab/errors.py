@@ -1,6 +1,6 @@
 """A user's mistake, which is reported without a traceback."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
@@ -41,10 +41,12 @@ def suggest(name: str, names: Iterable[str]) -> str:
     return f" Did you mean '{nearest[0]}'?" if nearest else ""
 
 
+def unknown_choice(options: Collection[str], name: str, kind: str) -> str:
+    return f"Unknown {kind} '{name}'.{suggest(name, options)} Choose from: {', '.join(options)}."
+
+
 def choose[T](options: Mapping[str, T], name: str, kind: str) -> T:
     """Look up a name that the user typed; ``kind`` says what it names, such as "metric"."""
     if name not in options:
-        raise UserError(
-            f"Unknown {kind} '{name}'.{suggest(name, options)} Choose from: {', '.join(options)}."
-        )
+        raise UserError(unknown_choice(options, name, kind))
     return options[name]

@@ -1,5 +1,6 @@
 """What a release stored still opens. The folders in released/ were written by that release."""
 
+import shlex
 import shutil
 from pathlib import Path
 
@@ -14,16 +15,15 @@ import dehazelab
 from dehazelab.io.formats import read_csv
 from dehazelab.runs.folder import FORMAT_VERSION, Run
 
-
-@pytest.fixture(params=sorted(Path(__file__).with_name("released").iterdir()), ids=lambda p: p.name)
-def stored(request, tmp_path):
-    """Two runs of one config, of which one finished and one was interrupted halfway."""
-    folder = shutil.copytree(request.param, tmp_path / "stored")
-    return Run(folder / "finished"), Run(folder / "interrupted")
+RELEASED = Path(__file__).with_name("released")
 
 
-def test_a_finished_run_dehazes_and_is_ranked_with_its_scores(command, stored, tmp_path):
-    finished, _ = stored
+@pytest.fixture(params=sorted(RELEASED.iterdir()), ids=lambda p: p.name)
+def finished(request, tmp_path):
+    return Run(shutil.copytree(request.param / "finished", tmp_path / "stored"))
+
+
+def test_a_finished_run_dehazes_and_is_ranked_with_its_scores(command, finished, tmp_path):
     assert dehazelab.load(finished.folder, engine="torch")(hazy_photo(9, 7)).shape == (9, 7, 3)
     with pytest.raises(SystemExit, match="0"):
         command("cli.app", "compare", finished.folder, "-o", "table.csv")
@@ -32,17 +32,33 @@ def test_a_finished_run_dehazes_and_is_ranked_with_its_scores(command, stored, t
     assert float(row["psnr"]) == pytest.approx(sum(scores) / len(scores))
 
 
-def test_an_interrupted_run_ends_where_its_release_would_have(command, stored):
-    finished, interrupted = stored
+@pytest.mark.parametrize(
+    "interrupted",
+    sorted(file.parents[1] for file in RELEASED.glob("*/*/checkpoints/last.ckpt")),
+    ids=lambda folder: f"{folder.parent.name}-{folder.name}",
+)
+def test_an_interrupted_run_ends_where_its_release_would_have(command, interrupted, tmp_path):
+    finished = Run(shutil.copytree(interrupted.with_name("finished"), tmp_path / "finished"))
+    interrupted = Run(shutil.copytree(interrupted, tmp_path / "interrupted"))
     assert interrupted.read_summary().status == "interrupted"
     command("train", f"resume={interrupted.folder}")
     ours, theirs = load_file(interrupted.weights_file), load_file(finished.weights_file)
     torch.testing.assert_close(ours, theirs, rtol=0, atol=3e-4)
+    assert interrupted.read_summary().stages == finished.read_summary().stages
+    ours, theirs = ([x["lr"] for x in read_csv(r.curves_file)] for r in (interrupted, finished))
+    assert ours == theirs
     assert f'"format_version": {FORMAT_VERSION}' in interrupted.summary_file.read_text()
 
 
+def test_a_sweep_recognises_the_jobs_that_a_release_stored(command, tmp_path, capsys):
+    job = Run(shutil.copytree(RELEASED / "format2" / "finished", tmp_path / "sweep" / "tglnet"))
+    typed = shlex.split(job.read_summary().command)[3:-1]
+    command("train", "-m", *typed, "output_dir=sweep")
+    assert "Skipping" in capsys.readouterr().err
+
+
 def test_the_first_gainnet_gives_the_same_picture_and_can_be_fine_tuned(command):
-    folder = Path(__file__).with_name("released") / "format1"
+    folder = RELEASED / "format1"
     weights = folder / "gainnet.safetensors"
     result = dehazelab.load(weights, engine="torch")(hazy_photo(24, 32))
     assert decibels(result, np.array(Image.open(folder / "gainnet.png"))) > 50

@@ -6,17 +6,20 @@ Its grammar refuses ``#``, ``~``, brackets and accents in a path, and reads ``20
 import os
 import re
 import secrets
+import zlib
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import pairwise
 from pathlib import Path
 
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.core.utils import setup_globals
 from omegaconf import OmegaConf
 
-_PATH_KEYS = {"resume", "init", "weights", "name", "data.root", "data.path", "data.unpaired_path"}
-_PATH_FLAGS = ("--config-dir", "-cd", "--config-path", "-cp")
+from dehazelab.runs.folder import Run
+
+_TEXT_KEY = re.compile(
+    r"resume|init|weights|results|source|name|data\.(root|path|unpaired_path|folders\.\w+)"
+)
 _OUTPUT_KEYS = ("output_dir", "hydra.run.dir", "hydra.sweep.dir")
 
 
@@ -45,7 +48,7 @@ def _items(text: str) -> Iterator[str]:
 
 def _quote_path(argument: str, sweep: bool, lists: tuple[str, ...]) -> str:
     key, _, value = argument.partition("=")
-    is_path = key_of(key) in {*_PATH_KEYS, *lists}
+    is_path = _TEXT_KEY.fullmatch(key_of(key)) or (key in lists and "{" not in value)
     if not is_path or value in ("", "null") or value.startswith(("'", '"', "${")):
         return argument
     if not sweep and key not in lists:
@@ -54,10 +57,19 @@ def _quote_path(argument: str, sweep: bool, lists: tuple[str, ...]) -> str:
     return f"{key}=[{joined}]" if key in lists else f"{key}={joined}"
 
 
+def _new_folder(typed: list[str]) -> Path:
+    """A Slurm job that is requeued must find the folder that this command had before."""
+    if job := os.environ.get("SLURM_JOB_ID"):
+        folder = Path("outputs", f"slurm-{job}_{zlib.crc32(repr(typed).encode()):08x}")
+        if "SLURM_RESTART_COUNT" in os.environ or not Run(folder).scores_file.exists():
+            return folder
+    return Path("outputs", f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{secrets.token_hex(2)}")
+
+
 def _output_folder(typed: list[str]) -> Path:
     text = next((x.partition("=")[2].strip("'\"") for x in typed if key_of(x) in _OUTPUT_KEYS), "")
     if text in ("", "null"):
-        return Path("outputs", f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{secrets.token_hex(2)}")
+        return _new_folder(typed)
     setup_globals()  # for ${now:...}
     return Path(OmegaConf.create({"output_dir": text}).output_dir).expanduser()
 
@@ -69,8 +81,4 @@ def prepare(typed: list[str], lists: tuple[str, ...] = ()) -> tuple[list[str], P
     """
     folder, sweep = _output_folder(typed), bool({"-m", "--multirun"} & set(typed))
     arguments = [_quote_path(x, sweep, lists) for x in typed if key_of(x) not in _OUTPUT_KEYS]
-    # Hydra's parser wants the overrides in one run.
-    values = {x for flag, x in pairwise(arguments) if flag in _PATH_FLAGS}
-    overrides = [x for x in arguments if re.match(r"~[\w.]|[^-].*=", x) and x not in values]
-    flags = [x for x in arguments if x not in overrides]
-    return [f"output_dir={_quoted(str(folder))}", *overrides, *flags], folder
+    return [f"output_dir={_quoted(str(folder))}", *arguments], folder

@@ -1,16 +1,14 @@
 """albumentations pipelines, written in YAML and seeded anew for each sample."""
 
-import warnings
 from typing import Any
 
 import albumentations as A
 import cv2
 import numpy as np
-from hydra.errors import InstantiationException
-from hydra.utils import instantiate
 
 from dehazelab.datamodules.cache import Layers
 from dehazelab.errors import UserError
+from dehazelab.io.config import build
 
 _KINDS = {
     "hazy": "image",
@@ -25,16 +23,7 @@ class Augmentation:
     """Moves all layers together. A change of colour reaches the hazy and the clear image alike."""
 
     def __init__(self, steps: list[Any], key: str) -> None:
-        try:
-            with warnings.catch_warnings():
-                # albumentations only warns of an argument that it does not know, and ignores it.
-                warnings.filterwarnings("error", "Argument.* not valid")
-                transforms = [
-                    instantiate(step, _convert_="all", _execution_whitelist_="albumentations.*")
-                    for step in steps
-                ]
-        except InstantiationException as error:
-            raise UserError(f"{key}: {' '.join(str(error).splitlines()[:2])}") from None
+        transforms = [build(step, key) for step in steps]
         self.key = key
         self.compose = A.Compose(
             transforms, additional_targets=_KINDS, mask_interpolation=cv2.INTER_LINEAR

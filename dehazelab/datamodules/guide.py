@@ -13,8 +13,8 @@ from dehazelab.priors import create_prior
 class Guide:
     """A prior's transmission and airlight, read from a copy that is ``shrink`` times smaller."""
 
-    prior: str
-    shrink: int
+    prior: str = "fdcp"
+    shrink: int = 4
     white: bool = False
     """Whether the airlight is taken for 1."""
 

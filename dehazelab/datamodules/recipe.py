@@ -7,6 +7,9 @@ from typing import Any
 from dehazelab.datamodules.synthesis import Haze, Weather
 from dehazelab.datasets import catalog
 from dehazelab.errors import require
+from dehazelab.io.config import refuse_unknown
+from dehazelab.io.console import warn
+from dehazelab.io.locations import absolute, data_root
 
 _UNTESTED = {name for name, source in catalog.SOURCES.items() if not source.tested}
 
@@ -47,6 +50,8 @@ class Recipe:
         self.sides = sorted(set(self.sides))
         require((self.workers or 0) >= 0, "data.workers must be 0 or more.")
         require(self.val_images > 0, "data.val_images must be 1 or more.")
+        for key in ("weights", "rehaze"):
+            refuse_unknown(vars(self)[key], catalog.DATASETS, f"data.{key}.")
 
     @property
     def datasets(self) -> list[str]:
@@ -64,3 +69,16 @@ class Recipe:
     def location(self, dataset: str) -> Path | None:
         path = vars(self).get(catalog.path_key(dataset))
         return Path(path) if path else None
+
+
+def locate_data(section: dict[str, Any]) -> dict[str, Any]:
+    """The section with all fixed that depends on the working folder and the environment."""
+    root = data_root(section["root"] and str(section["root"]))
+    data = section | {"root": root and str(root)}
+    data |= {key: data[key] and absolute(data[key]) for key in ("path", "unpaired_path")}
+    require(isinstance(data["weights"], dict), "Give each dataset its weight: data.weights.nyu=1")
+    drawn = {name for name, weight in data["weights"].items() if weight}
+    if root is None and data["name"] == "mix" and drawn <= {"nyu", "ntire18"}:
+        warn("There is no data root (DEHAZELAB_DATA), so this trains on the built-in sample.")
+        data |= {"name": "sample", "weights": {"sample": 1}, "tests": []}
+    return data

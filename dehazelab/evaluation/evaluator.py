@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from dehazelab.datamodules.cases import Case, cases, count_cases
 from dehazelab.datamodules.synthesis import Haze
 from dehazelab.datasets.catalog import TestSet
 from dehazelab.errors import UserError
-from dehazelab.evaluation.cases import Case, cases, count_cases
 from dehazelab.evaluation.pictures import PictureKeeper
 from dehazelab.evaluation.scoring import (
     PROTOCOL,

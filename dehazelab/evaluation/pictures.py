@@ -16,7 +16,7 @@ from dehazelab.io.atomic import atomic_path
 from dehazelab.runs.folder import Run, Scores
 
 if TYPE_CHECKING:
-    from dehazelab.evaluation.cases import Case
+    from dehazelab.datamodules.cases import Case
 
 LONGEST_SIDE = 1024
 _WHOLE_SET, _SPACED, _WORST = 50, 8, 5

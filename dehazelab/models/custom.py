@@ -1,14 +1,13 @@
 """Any ``nn.Module`` of a user's, unchanged, as a ``Network``."""
 
-import sys
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from torch import Tensor, nn
 
 from dehazelab.errors import UserError, require
+from dehazelab.io.locations import search_working_folder
 from dehazelab.network import Network, Prediction, crop_like, pad_to_multiple
 
 CUSTOM = "custom"
@@ -23,8 +22,7 @@ def import_target(target: str, key: str = "model.target") -> Any:
 
     Never pass a path that a file names.
     """
-    if (here := str(Path.cwd())) not in sys.path:
-        sys.path.append(here)  # a console script, unlike python -m, does not search it
+    search_working_folder()
     try:
         return resolve_name(target)
     except (ImportError, AttributeError, ValueError, SyntaxError) as error:

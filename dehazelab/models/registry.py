@@ -8,12 +8,13 @@ from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from torch import nn
 
 from dehazelab.errors import UserError, choose, flag, require, suggest
 from dehazelab.models import ENTRY_POINT_GROUP
-from dehazelab.models.custom import CUSTOM, CustomNetwork, import_target
+from dehazelab.models.custom import CUSTOM, CustomNetwork, dotted_path, import_target
 from dehazelab.network import Network
 
 type Factory = Callable[..., nn.Module]
@@ -22,6 +23,7 @@ ADAPTER_KEYS = tuple(inspect.signature(CustomNetwork).parameters)[1:]
 """The arguments that go to ``CustomNetwork``, and not to the class that it wraps."""
 
 _built_in: dict[str, Factory] = {}
+_sections: WeakKeyDictionary[nn.Module, dict[str, Any]] = WeakKeyDictionary()
 
 
 def register[F: Factory](name: str) -> Callable[[F], F]:
@@ -45,12 +47,30 @@ def factories() -> dict[str, Factory]:
     return dict(sorted((_installed() | _built_in).items()))
 
 
-def with_defaults(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
-    """Weights that were stored before an argument existed have its default."""
-    if name == CUSTOM:
-        return arguments
-    parameters = inspect.signature(choose(factories(), name, "model")).parameters.values()
-    return {p.name: p.default for p in parameters if p.default is not p.empty} | arguments
+def with_defaults(section: dict[str, Any]) -> dict[str, Any]:
+    """A ``model`` section that was stored before an argument existed has its default."""
+    if section["name"] == CUSTOM:
+        return section
+    parameters = inspect.signature(choose(factories(), section["name"], "model")).parameters
+    defaults = {p.name: p.default for p in parameters.values() if p.default is not p.empty}
+    return {k: list(v) if isinstance(v, tuple) else v for k, v in (defaults | section).items()}
+
+
+def section_of(network: nn.Module) -> dict[str, Any]:
+    """The model's name and arguments, as far as they are known, as a config holds them."""
+    return _sections.get(network) or {"name": CUSTOM, "target": dotted_path(type(network))}
+
+
+def adapt(module: nn.Module, **options: Any) -> Network:
+    """Any module as a ``Network``. The ``options`` are those of ``CustomNetwork``."""
+    for key in options:
+        is_option = key in ADAPTER_KEYS and not isinstance(module, Network)
+        require(is_option, f"This network takes no option '{key}'.{suggest(key, ADAPTER_KEYS)}")
+    if isinstance(module, Network):
+        return module
+    network = CustomNetwork(module, **options)
+    _sections[network] = section_of(module) | options
+    return network
 
 
 def create_model(name: str, **arguments: Any) -> Network:
@@ -64,16 +84,20 @@ def create_model(name: str, **arguments: Any) -> Network:
     Returns:
         A module that maps N×3×H×W images in [0, 1] to a ``Prediction``.
     """
+    section = {"name": name} | arguments
     if name == CUSTOM:
         target = arguments.pop("target", None)
         require(bool(target), "Name your network's class: model.target=my_net.MyNet")
         factory = import_target(target) if isinstance(target, str) else target
+        section["target"] = dotted_path(target)
     else:
         factory = choose(factories(), name, "model")
     is_adapted = name == CUSTOM or not _makes_network(factory)
     options = {key: arguments.pop(key) for key in ADAPTER_KEYS if is_adapted and key in arguments}
     module = _construct(factory, arguments)
-    return module if isinstance(module, Network) else CustomNetwork(module, **options)
+    network = module if isinstance(module, Network) else CustomNetwork(module, **options)
+    _sections[network] = section
+    return network
 
 
 def _makes_network(factory: Factory) -> bool:

@@ -4,4 +4,8 @@ from typing import Any
 
 
 def upgrade_config(config: dict[str, Any]) -> dict[str, Any]:
-    return config
+    """Add the keys that a training run with a summary before version 3 lacks."""
+    added = (
+        {"callbacks": {}, "compile": False, "save_images": False} if "schedule" in config else {}
+    )
+    return config | {key: value for key, value in added.items() if key not in config}

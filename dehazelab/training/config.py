@@ -1,71 +1,84 @@
-"""From the config that Hydra composed to the one that a run is trained with, and stores."""
+"""From what a user typed or passed to the complete settings that a run is trained with."""
 
-from pathlib import Path
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from omegaconf import OmegaConf
+from torch import nn
 
-from dehazelab.errors import UserError, require
-from dehazelab.inference.sources import SHIPPED
-from dehazelab.io.console import warn
-from dehazelab.io.locations import data_root
-from dehazelab.runs.folder import Run
-
-CIRCUMSTANCES = ("output_dir", "resume", "trainer", "logger", "data.root", "data.workers")
-"""Where and how a run happens. A resume may change these, and nothing else."""
-
-
-def _is_circumstance(key: str) -> bool:
-    return any(key == name or key.startswith(f"{name}.") for name in CIRCUMSTANCES)
+from dehazelab.datamodules.recipe import locate_data
+from dehazelab.errors import UserError, choose, flag, require
+from dehazelab.inference.sources import SHIPPED, weights_file
+from dehazelab.io.config import default_config, plain
+from dehazelab.io.locations import absolute
+from dehazelab.models.custom import CUSTOM
+from dehazelab.models.registry import adapt, create_model, factories, section_of, with_defaults
+from dehazelab.models.weights import Weights, trusted_arguments
+from dehazelab.network import Network
 
 
-def without_circumstances(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    return {
-        key: without_circumstances(value, f"{prefix}{key}.") if isinstance(value, dict) else value
-        for key, value in config.items()
-        if not _is_circumstance(prefix + key)
+def resolve_arguments(
+    model: str | nn.Module | Mapping[str, Any],
+    schedule: str | Mapping[str, Any] | None,
+    optimizer: Mapping[str, Any] | None,
+    model_args: Mapping[str, Any] | None,
+    model_class: Callable[..., nn.Module] | None,
+) -> tuple[Network, dict[str, Any]]:
+    """``DehazeModule``'s network, and its model, schedule and optimizer sections in full.
+
+    These arguments may come from a checkpoint, so a class that they name is never imported.
+    """
+    choices = {"schedule": schedule} if isinstance(schedule, str) else {}
+    arguments = dict(model_args or {})
+    if isinstance(model, nn.Module):
+        network = adapt(model, **arguments)
+        defaults = default_config(section_of(network)["name"], choices)
+    else:
+        name = model if isinstance(model, str) else model["name"]
+        defaults = default_config(name, choices)
+        if isinstance(model, str):
+            choose(dict.fromkeys([*factories(), CUSTOM]), name, "model")
+            model = plain(defaults.model) if "model" in defaults and name != CUSTOM else {}
+        arguments = {key: value for key, value in model.items() if key != "name"} | arguments
+        named = model_class if callable(model_class) else None
+        network = new_network(name, trusted_arguments("The checkpoint", name, arguments, named))
+    sections = {
+        "model": section_of(network),
+        "schedule": schedule if isinstance(schedule, Mapping) else plain(defaults.schedule),
+        "optimizer": plain(defaults.optimizer) | dict(optimizer or {}),
     }
+    return network, plain(OmegaConf.create(sections))
+
+
+def new_network(name: str, arguments: dict[str, Any], download: bool = True) -> Network:
+    """A network from its ``model`` section, with its encoders pretrained if that asks."""
+    arguments = dict(arguments)
+    pretrained = name != CUSTOM and flag(arguments.pop("pretrained", False), "model.pretrained")
+    network = create_model(name, **arguments)
+    if pretrained and download:
+        network.load_pretrained()
+    return network
+
+
+def initial_weights(config: dict[str, Any], is_resumed: bool) -> Weights:
+    """What a run starts from. A resumed one needs neither ``init`` nor a download."""
+    arguments, init = dict(config["model"]), None if is_resumed else config["init"]
+    name = arguments.pop("name")
+    network = new_network(name, arguments, download=not (init or is_resumed))
+    if not init:
+        return Weights(network, name)
+    start = Weights.load(weights_file(init), arguments.get("target"))
+    held, asked = (with_defaults(section_of(each)) for each in (start.network, network))
+    if held != asked:
+        raise UserError(f"init={init} holds the model {held}, but this run trains {asked}.")
+    return start
 
 
 def settle(config: dict[str, Any]) -> dict[str, Any]:
-    """Fix all that depends on the folder and the shell in which the command was typed."""
-    data = dict(config["data"])
-    root = data_root(data["root"] and str(data["root"]))
-    data["root"] = root and str(root)
-    for key in ("path", "unpaired_path"):
-        data[key] = data[key] and _absolute(data[key])
-    require(isinstance(data["weights"], dict), "Give each dataset its weight: data.weights.nyu=1")
-    drawn = {name for name, weight in data["weights"].items() if weight}
-    if root is None and data["name"] == "mix" and drawn <= {"nyu", "ntire18"}:
-        warn("There is no data root (DEHAZELAB_DATA), so this trains on the built-in sample.")
-        data |= {"name": "sample", "weights": {"sample": 1}, "tests": []}
-    init = config["init"]
-    return config | {"data": data, "init": init if init in (None, *SHIPPED) else _absolute(init)}
-
-
-def _absolute(path: object) -> str:
-    return str(Path(str(path)).expanduser().absolute())
-
-
-def resumed(typed: dict[str, Any], keys: list[str]) -> dict[str, Any]:
-    """The stored config of the run that ``typed`` resumes, with the ``keys`` that were typed."""
-    run = Run(Path(typed["resume"]).expanduser())
-    if not run.config_file.is_file():
-        raise UserError(
-            f"{run.folder} is not a run folder. To resume a sweep, run its command again."
-        )
-    if fixed := [key for key in keys if not _is_circumstance(key)]:
-        raise UserError(
-            f"A resumed run keeps its settings, so '{fixed[0]}' cannot be set. "
-            f"To train on from a finished run with new ones, use init={run.folder}."
-        )
-    stored, changes = run.read_config(), OmegaConf.create(typed)
-    if "schedule" not in stored:
-        raise UserError(f"{run.folder} is not a training run, so it cannot be resumed.")
-    for key in keys:
-        section, _, name = key.partition(".")
-        if name:
-            stored[section][name] = OmegaConf.select(changes, key)
-        else:
-            stored[section] = typed[section]
-    return stored | {"output_dir": str(run.folder), "resume": str(run.folder)}
+    """Check the run's own keys, and fix all that depends on the folder and the environment."""
+    for key, least in {"seed": 0, "steps": 1, "batch_size": 1, "val_every": 1}.items():
+        value = least if key == "val_every" and config[key] is None else config[key]
+        holds = isinstance(value, int) and value >= least
+        require(holds, f"{key}={value} must be a whole number, {least} or more.")
+    init = config["init"] if config["init"] in (None, *SHIPPED) else absolute(config["init"])
+    return config | {"data": locate_data(config["data"]), "init": init}

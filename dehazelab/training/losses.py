@@ -1,6 +1,8 @@
 """The losses that a schedule can name, and a stage's weighted sum of them."""
 
+import inspect
 from collections.abc import Callable
+from typing import Any
 
 import torch
 from kornia.color import rgb_to_yuv
@@ -9,10 +11,36 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from dehazelab.datamodules.batches import Batch
-from dehazelab.errors import choose
+from dehazelab.errors import choose, require
+from dehazelab.io.config import build
 from dehazelab.models.imagenet import load_published, normalise
 from dehazelab.network import Prediction
 from dehazelab.training.schedule import Term
+
+
+class Vgg16(nn.Module):
+    """The outputs of the layers ``taps`` of ImageNet's VGG-16, in torchvision's numbering."""
+
+    def __init__(self, taps: tuple[int, ...], otherwise: str) -> None:
+        super().__init__()
+        layers: list[nn.Module] = []
+        inputs = 3
+        for width, count in ((64, 2), (128, 2), (256, 3), (512, 3), (512, 3)):
+            for _ in range(count):
+                layers += [nn.Conv2d(inputs, width, 3, padding=1), nn.ReLU()]
+                inputs = width
+            layers.append(nn.MaxPool2d(2))
+        self.taps, self.features = taps, nn.Sequential(*layers[: max(taps) + 1])
+        load_published(self, "timm/vgg16.tv_in1k", otherwise)
+        self.requires_grad_(False)
+
+    def forward(self, image: Tensor) -> list[Tensor]:
+        x, tapped = normalise(image), []
+        for index, layer in enumerate(self.features):
+            x = layer(x)
+            if index in self.taps:
+                tapped.append(x)
+        return tapped
 
 
 class ContentLoss(nn.Module):
@@ -20,18 +48,49 @@ class ContentLoss(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-
-        def conv(inputs: int, outputs: int) -> list[nn.Module]:
-            return [nn.Conv2d(inputs, outputs, 3, padding=1), nn.ReLU(inplace=True)]
-
-        self.features = nn.Sequential(
-            *conv(3, 64), *conv(64, 64), nn.MaxPool2d(2), *conv(64, 128), *conv(128, 128)
-        )
-        load_published(self, "timm/vgg16.tv_in1k", "choose a schedule without the content loss")
-        self.requires_grad_(False)
+        self.vgg = Vgg16((8,), "choose a schedule without the content loss")
 
     def forward(self, output: Tensor, target: Tensor) -> Tensor:
-        return F.mse_loss(self.features(normalise(output)), self.features(normalise(target)))
+        return F.mse_loss(self.vgg(output)[0], self.vgg(target)[0])
+
+
+class ContrastiveLoss(nn.Module):
+    """Contrastive regularisation (Wu et al., CVPR 2021), on VGG-16 where the paper has VGG-19.
+
+    At the first ReLU of each block, the output's distance from the clear image is divided by its
+    distance from the hazy one.
+    """
+
+    weights = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.vgg = Vgg16((1, 6, 11, 18, 25), "choose a schedule without the contrastive loss")
+
+    def forward(self, output: Tensor, target: Tensor, hazy: Tensor) -> Tensor:
+        layers = zip(self.weights, *map(self.vgg, (output, target, hazy)), strict=True)
+        ratios = [
+            w * F.l1_loss(x, clear) / (F.l1_loss(x, bad) + 1e-7) for w, x, clear, bad in layers
+        ]
+        return torch.stack(ratios).sum()
+
+
+class CharbonnierLoss(nn.Module):
+    """The mean of √(error² + ε²), a smooth L1. kornia's has ε = 1, which is L2 on these images."""
+
+    def __init__(self, epsilon: float = 1e-3) -> None:
+        super().__init__()
+        self.epsilon = epsilon
+
+    def forward(self, output: Tensor, target: Tensor) -> Tensor:
+        return ((output - target).square() + self.epsilon**2).sqrt().mean()
+
+
+class FftLoss(nn.Module):
+    """L1 on the real and imaginary parts of the unnormalised spectrum (Cho et al., ICCV 2021)."""
+
+    def forward(self, output: Tensor, target: Tensor) -> Tensor:
+        return torch.view_as_real(torch.fft.fft2(output - target)).abs().mean()
 
 
 class PsnrLoss(nn.Module):
@@ -59,29 +118,50 @@ LOSSES: dict[str, Callable[[], nn.Module]] = {
     "ssim": lambda: SSIMLoss(window_size=11),
     "psnr": PsnrLoss,
     "chroma": ChromaLoss,
+    "charbonnier": CharbonnierLoss,
+    "fft": FftLoss,
     "content": ContentLoss,
+    "contrastive": ContrastiveLoss,
 }
 
 
 class StageLoss(nn.Module):
+    """A stage's terms. Each loss is called with the output and its target, and also with ``hazy``
+    if it has an argument of that name."""
+
     def __init__(self, terms: list[Term]) -> None:
         super().__init__()
         self.terms = terms
-        self.losses = nn.ModuleList(choose(LOSSES, term.loss, "loss")() for term in terms)
+        self.losses = nn.ModuleList(_create(term.loss) for term in terms)
+        self.take_hazy = ["hazy" in inspect.signature(x.forward).parameters for x in self.losses]
 
     def forward(self, prediction: Prediction, batch: Batch) -> dict[str, Tensor]:
         """Each term's value, and their weighted sum as ``loss``."""
         values = {"loss": prediction.image.new_zeros((), dtype=torch.float32)}
-        paired = batch["paired"]
-        for term, loss in zip(self.terms, self.losses, strict=True):
-            output = getattr(prediction, term.output).float()
-            output, target = _align(output, batch[term.target])
-            if term.target != "guide" and not paired.all():
-                # An image without ground truth is its own target, which costs nothing.
-                output = torch.where(paired.view(-1, 1, 1, 1), output, target)
-            values[term.name] = loss(output, target)
-            values["loss"] = values["loss"] + term.weight * values[term.name]
+        for index, term in enumerate(self.terms):
+            outputs = [getattr(prediction, term.output), *prediction.scales * term.multiscale]
+            value = torch.stack([self._compare(index, x.float(), batch) for x in outputs]).sum()
+            values[f"{term.name}_{index}" if term.name in values else term.name] = value
+            values["loss"] = values["loss"] + term.weight * value
         return values
+
+    def _compare(self, index: int, output: Tensor, batch: Batch) -> Tensor:
+        term = self.terms[index]
+        needed = {term.target, term.where or "hazy"} - batch.keys()
+        require(not needed, f"The loss {term.name} needs {needed}, which the batches do not hold.")
+        output, target = _align(output, batch[term.target])
+        for key in filter(None, [term.where, None if term.target == "guide" else "paired"]):
+            if not batch[key].all():
+                # A sample that does not count is its own target, which costs nothing.
+                output = torch.where(batch[key].view(-1, 1, 1, 1), output, target)
+        extra = {"hazy": _align(output, batch["hazy"])[1]} if self.take_hazy[index] else {}
+        return self.losses[index](output, target, **extra).mean()
+
+
+def _create(loss: str | dict[str, Any]) -> nn.Module:
+    made = choose(LOSSES, loss, "loss")() if isinstance(loss, str) else build(loss, "loss")
+    require(isinstance(made, nn.Module), f"The loss {loss} must make a torch.nn.Module.")
+    return made
 
 
 def _align(output: Tensor, target: Tensor) -> tuple[Tensor, ...]:

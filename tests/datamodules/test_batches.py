@@ -4,20 +4,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from hydra import compose, initialize_config_dir
 from skimage import data as photos
 from tiny_data import haze, save, scene
 
 from dehazelab.datamodules.augmentation import Augmentation
 from dehazelab.datamodules.cache import Prepared, Pyramid
-from dehazelab.datamodules.datamodule import HazeData
+from dehazelab.datamodules.datamodule import DehazeDataModule
 from dehazelab.datamodules.guide import Guide
-from dehazelab.datamodules.recipe import Recipe
 from dehazelab.datamodules.rehazing import is_smoggy, recover_depth, remove_smog
 from dehazelab.datasets.example import ImagePair
 from dehazelab.errors import UserError
 from dehazelab.images.tensors import to_array, to_batch
-from dehazelab.io.config import CONF, parse, plain
+from dehazelab.io.config import compose_config, plain
 
 TARGETS = {"guide", "transmission", "airlight"}
 
@@ -25,10 +23,10 @@ TARGETS = {"guide", "transmission", "airlight"}
 @pytest.fixture
 def data(tiny_root):
     def build(*overrides, seed=0):
-        with initialize_config_dir(str(CONF)):
-            section = plain(compose("config", ["data.crop=[32,32]", *overrides]))["data"]
-        recipe = parse(Recipe, section | {"root": str(tiny_root)}, "data")
-        return HazeData(recipe, TARGETS, Guide("fdcp", 4), batch_size=2, seed=seed)
+        section = plain(compose_config(["data.crop=[32,32]", *overrides]))["data"]
+        module = DehazeDataModule(section, batch_size=2, seed=seed, root=str(tiny_root))
+        module.prepare(TARGETS, Guide("fdcp", 4))
+        return module
 
     return build
 
@@ -121,7 +119,7 @@ def test_the_cache_decodes_once_and_notices_a_changed_file(tmp_path, monkeypatch
     os.utime(files[0], ns=(before.st_atime_ns, before.st_mtime_ns))  # as a copy that keeps times
     changed = Prepared(example, pyramid, pyramid.store(example))
     np.testing.assert_array_equal(changed.read(1)["hazy"], scene(1)[0])
-    assert not first.file.exists()
+    assert first.file != changed.entry.file
 
 
 def city(density):

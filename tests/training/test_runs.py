@@ -1,6 +1,8 @@
 import json
 import math
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ import yaml
 from networks import MODELS, configured, hazy_photo, lively
 from safetensors.torch import load_file
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tiny_data import write_pairs
 
 import dehazelab
@@ -17,7 +20,7 @@ from dehazelab.io.config import CONF
 from dehazelab.io.formats import read_csv
 from dehazelab.models.weights import Weights
 from dehazelab.runs.folder import find_runs
-from dehazelab.training.job import Job
+from dehazelab.training import fit
 
 
 def same_weights(first, second):
@@ -121,7 +124,16 @@ def test_an_existing_run_is_never_overwritten(train, refusal):
         ("steps=0", "steps"),
         ("data.crop=64", "[height,width]"),
         ("optimizer.lr=fast", "optimizer.lr"),
-        ("+data.crops=3", "crops"),
+        ("+data.crops=3", "Did you mean 'data.crop'"),
+        ("+lr=5", "Did you mean 'optimizer.lr'"),
+        ("lr=5", "Did you mean 'optimizer.lr'"),
+        ("+schedule.alhpa=0.1", "Did you mean 'schedule.alpha'"),
+        ("+model.activaton=relu", "Did you mean 'model.activation'"),
+        ("+optimizer.momentum=0.9", "optimizer.momentum"),
+        ("+trainer.max_tim=1", "Did you mean 'trainer.max_time'"),
+        ("+logger.projekt=x", "Did you mean 'logger.project'"),
+        ("+data.weights.nuy=1", "data.weights.nyu"),
+        ("+callbacks.patience=3", "_target_"),
         ("metrics=[psnr,sharpness]", "sharpness"),
         ("data.root=/no/such/place", "dehazelab data download nyu"),
         ("schedule=stagewise", "airlight"),
@@ -173,6 +185,67 @@ def test_overrides_may_stand_on_both_sides_of_a_flag(command, quick, tmp_path):
     assert len(find_runs([tmp_path / "sweep"])) == 2
 
 
+def test_a_key_of_ones_own_may_serve_as_a_variable(train):
+    run = train("data=ohaze", "+side=16", "data.crop=['${side}','${side}']")
+    assert run.read_config()["data"]["crop"] == [16, 16]
+
+
+def test_a_batch_that_is_too_small_for_the_network_is_named(train, refusal):
+    fastnet = "model=fastnet_small", "model.pretrained=false", "data=ohaze"
+    assert "batch_size" in refusal(train, *fastnet, "batch_size=1")
+
+
+def test_accumulating_two_batches_equals_one_of_twice_the_size(train):
+    shared = "data=ohaze", "trainer.precision=32-true", "schedule=l1_mse", "steps=6"
+    whole = train(*shared, "batch_size=4")
+    halves = train(*shared, "+trainer.accumulate_grad_batches=2")
+    torch.testing.assert_close(*(load_file(run.weights_file) for run in (whole, halves)))
+    for ours, theirs in zip(*(read_csv(run.curves_file) for run in (whole, halves)), strict=True):
+        assert ours["step"] == theirs["step"]
+        assert float(ours["train/loss"]) == pytest.approx(float(theirs["train/loss"]), rel=1e-4)
+
+
+def test_stock_callbacks_and_several_loggers_come_from_the_config(train):
+    chosen = "callbacks=[early_stopping,model_checkpoint,lr_monitor]", "logger=[tensorboard,csv]"
+    run = train("data=ohaze", "steps=40", "optimizer.lr=0", *chosen)
+    assert [row["step"] for row in read_csv(run.curves_file)] == ["2", "4", "6", "8"]
+    assert len(list(run.folder.glob("checkpoints/model_checkpoint/*.ckpt"))) == 3
+    psnr = run.read_summary().test["ohaze"]["psnr"]
+    logged = read_csv(run.folder / "csv" / "version_0" / "metrics.csv")
+    assert float(logged[-1]["test/ohaze/psnr"]) == pytest.approx(psnr)
+    events = EventAccumulator(str(run.folder / "tensorboard")).Reload()
+    assert len(events.Scalars("val/psnr")) == 4
+
+
+def test_a_fast_dev_run_tries_a_step_and_keeps_nothing(train, tmp_path, capsys):
+    train("data=ohaze", "schedule=l1_mse", "+trainer.fast_dev_run=true")
+    assert "passed" in capsys.readouterr().err and not list(tmp_path.iterdir())
+
+
+def test_compiling_reaches_the_training_steps(train, monkeypatch):
+    graphs, compile_with = [], torch.compile
+
+    def backend(graph, _):
+        graphs.append(graph)
+        return graph
+
+    monkeypatch.setattr(torch, "compile", lambda network: compile_with(network, backend=backend))
+    plain, compiled = (train("model=aodnet", "data=ohaze", f"compile={x}") for x in (False, True))
+    assert len(graphs) == 1 and same_weights(plain, compiled)
+
+
+def test_the_progress_bar_counts_the_whole_runs_steps(train, capsys):
+    train("data=ohaze", "schedule=l1_mse", "steps=6", "+trainer.enable_progress_bar=true")
+    assert "6/6" in capsys.readouterr().err
+
+
+def test_a_normal_run_prints_no_librarys_warning(quick, tmp_path):
+    arguments = quick("data=ohaze", "logger=[offline,tensorboard]", "data.workers=1")
+    command = [sys.executable, "-m", "dehazelab.train", *arguments]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert [line.split()[0] for line in done.stderr.splitlines()] == ["Training", "step", "step"]
+
+
 def test_a_loss_that_turns_nan_fails_the_run(train, refusal, tmp_path):
     assert "optimizer.lr" in refusal(train, "optimizer.lr=1e30")
     (run,) = find_runs([tmp_path])
@@ -184,8 +257,8 @@ def test_a_loss_that_turns_nan_fails_the_run(train, refusal, tmp_path):
 def test_every_experiment_starts(command, quick, tmp_path, monkeypatch, name):
     """Each job is composed and checked against its model and data, up to its first step."""
     started = []
-    monkeypatch.setattr(Job, "lead", lambda job, *_, **__: started.append(job.plan.config))
-    monkeypatch.setattr("dehazelab.training.single.print_scores", lambda _: None)
+    monkeypatch.setattr(fit, "_lead", lambda training, *_: started.append(training.config))
+    monkeypatch.setattr("dehazelab.evaluation.evaluator.print_scores", lambda _: None)
     monkeypatch.setattr("dehazelab.training.losses.load_published", lambda *_: None)
     extra = ["++model.pretrained=false", "metrics=[psnr]"]
     experiment = yaml.safe_load((CONF / "experiment" / f"{name}.yaml").read_text())

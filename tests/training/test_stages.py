@@ -3,15 +3,13 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file
-from skimage.metrics import peak_signal_noise_ratio
 
 from dehazelab.errors import UserError
 from dehazelab.io.config import CONF
 from dehazelab.io.formats import read_csv
-from dehazelab.network import Prediction
 from dehazelab.training import losses
+from dehazelab.training.module import DehazeModule
 from dehazelab.training.muon import orthogonalise
-from dehazelab.training.rounds import Rounds
 from dehazelab.training.schedule import Schedule, Stage, Term
 
 DUAL = "model=dualfastnet", "model.pretrained=false", "data=ohaze", "data.val_images=1"
@@ -22,14 +20,22 @@ def stages_seen(monkeypatch):
     """For each stage: the weights at its start and end, and its optimiser's state at the start."""
     seen = []
 
-    def weights(task):
-        return {name: x.clone() for name, x in task.network.state_dict().items()}
+    step, end = DehazeModule.training_step, DehazeModule.on_train_batch_end
 
-    def start(self, trainer, task):
-        seen.append({"start": weights(task), "state": dict(trainer.optimizers[0].state)})
+    def weights(module):
+        return {name: x.clone() for name, x in module.network.state_dict().items()}
 
-    monkeypatch.setattr(Rounds, "on_train_start", start)
-    monkeypatch.setattr(Rounds, "on_train_end", lambda _, __, t: seen[-1].update(end=weights(t)))
+    def first_step(module, batch, batch_idx):
+        if len(seen) < len(module.progress.records):
+            seen.append({"start": weights(module), "state": dict(module.optimizers().state)})
+        return step(module, batch, batch_idx)
+
+    def last_step(module, *batch):
+        seen[-1]["end"] = weights(module)
+        end(module, *batch)
+
+    monkeypatch.setattr(DehazeModule, "training_step", first_step)
+    monkeypatch.setattr(DehazeModule, "on_train_batch_end", last_step)
     return seen
 
 
@@ -102,15 +108,6 @@ def test_hazy_photographs_join_a_mix_only_under_a_guide(train, refusal, tiny_roo
     assert "guide" in refusal(train, *mix, "schedule=mse")
 
 
-def test_an_image_without_ground_truth_learns_from_the_guide_alone():
-    image, t = (torch.rand(2, c, 8, 8, requires_grad=True) for c in (3, 1))
-    batch = {"clear": torch.rand(2, 3, 8, 8), "guide": torch.rand(2, 1, 8, 8)}
-    loss = losses.StageLoss([Term("mse", "transmission", "guide", 0.2), Term("mse", weight=0.8)])
-    loss(Prediction(image, t), batch | {"paired": torch.tensor([True, False])})["loss"].backward()
-    assert image.grad[0].any() and not image.grad[1].any()
-    torch.testing.assert_close(t.grad, 0.2 * 2 * (t - batch["guide"]) / t.numel())
-
-
 @given(st.lists(st.floats(0.1, 5), min_size=1, max_size=5), st.integers(1, 10**6))
 def test_stages_share_exactly_the_runs_steps(shares, steps):
     schedule = Schedule("s", [Stage("s", [Term("mse")], share) for share in shares])
@@ -128,19 +125,3 @@ def test_muons_update_is_near_the_polar_factor(shape):
     matrix = torch.randn(shape, generator=torch.Generator().manual_seed(0))
     u, _, v = torch.linalg.svd(matrix, full_matrices=False)
     assert torch.linalg.matrix_norm(orthogonalise(matrix) - u @ v, 2) < 0.35
-
-
-def test_the_psnr_loss_is_minus_scikit_images_mean_psnr():
-    output, target = torch.rand(2, 3, 3, 8, 8, generator=torch.Generator().manual_seed(0))
-    output[0].lerp_(target[0], 0.8)
-    pairs = zip(target.numpy(), output.numpy(), strict=True)
-    scores = [peak_signal_noise_ratio(*pair, data_range=1) for pair in pairs]
-    assert -10 * losses.PsnrLoss()(output, target) == pytest.approx(sum(scores) / 3, abs=0.01)
-
-
-def test_the_chroma_loss_sees_a_cast_and_not_brightness():
-    target, blue = torch.rand(1, 3, 9, 9), torch.tensor([0, 0, 0.1]).view(3, 1, 1)
-    loss = losses.ChromaLoss()
-    assert loss(target + 0.3, target) < 1e-3
-    # BT.601 gives blue U = 0.436 and V = −0.100.
-    assert loss(target + 0.3 + blue, target) == pytest.approx(0.1 * 0.536 / 2, abs=1e-3)

@@ -1,4 +1,5 @@
 import json
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -6,10 +7,11 @@ from pathlib import Path
 import pytest
 import wandb
 from safetensors.torch import load_file
+from tiny_data import write_pairs
 
 from dehazelab.runs.folder import find_runs
-from dehazelab.training.rounds import Rounds
-from dehazelab.training.tracking import choose_mode
+from dehazelab.training.loggers import choose_mode
+from dehazelab.training.module import DehazeModule
 
 TRAIN = [sys.executable, "-m", "dehazelab.train"]
 
@@ -62,15 +64,14 @@ def test_a_second_launch_skips_finished_jobs_and_resumes_broken_ones(
     command, quick, train, tmp_path, monkeypatch
 ):
     sweep = "-m", *quick("data=ohaze", "seed=0,1", "output_dir=sweep")
-    steps, start = [], Rounds.on_train_batch_start
+    steps = []
 
-    def break_once(rounds, *arguments):
-        steps.append((rounds.seed, rounds.progress.step))
+    def break_once(module, *_):
+        steps.append((module.progress.seed, module.global_step))
         if len(steps) == 8:
             raise RuntimeError("out of memory")
-        start(rounds, *arguments)
 
-    monkeypatch.setattr(Rounds, "on_train_batch_start", break_once)
+    monkeypatch.setattr(DehazeModule, "on_train_batch_start", break_once)
     with pytest.raises(SystemExit, match="1 of 2 jobs failed"):
         command("train", *sweep)
     command("train", *sweep)
@@ -104,10 +105,44 @@ def test_a_swept_path_makes_no_nested_folders(command, quick, tiny_root, tmp_pat
     assert [run.folder.parent.name for run in find_runs([tmp_path / "sweep"])] == ["sweep"] * 2
 
 
-def test_several_devices_in_a_sweep_are_refused_with_the_command_that_works(command, quick, capsys):
+@pytest.mark.parametrize("split", ["train", "val", "test"])
+def test_a_job_whose_images_have_changed_is_not_skipped(command, quick, tmp_path, capsys, split):
+    for name in ("train", "val", "test"):
+        write_pairs(tmp_path / "pairs" / name, "hazy/{}.bmp", "clear/{}.bmp", [0], seed=len(name))
+    sweep = "-m", *quick("data=folder", "data.path=pairs", "output_dir=sweep")
+    command("train", *sweep)
+    (image := tmp_path / "pairs" / split / "hazy" / "0.bmp").touch()
+    command("train", *sweep)
+    assert "Skipping" in capsys.readouterr().err
+    image.write_bytes(image.read_bytes()[:-3] + b"new")
     with pytest.raises(SystemExit):
-        command("train", "-m", *quick("trainer.devices=2", "seed=0,1"))
-    assert "leave out -m" in capsys.readouterr().err
+        command("train", *sweep)
+    assert "differs in the data's files" in capsys.readouterr().err
+
+
+def test_a_job_in_another_precision_is_another_experiment(command, quick, capsys):
+    sweep = "-m", *quick("data=ohaze", "output_dir=sweep")
+    command("train", *sweep)
+    command("train", *sweep, "trainer.accelerator=cpu", "data.workers=0")
+    assert "Skipping" in capsys.readouterr().err
+    for change in ("trainer.precision=32-true", "seed=3"):
+        with pytest.raises(SystemExit):
+            command("train", *sweep, change)
+        assert f"differs in {change.partition('=')[0]}" in capsys.readouterr().err
+
+
+def test_wandb_is_told_neither_the_host_nor_the_home_folder(
+    command, quick, tiny_root, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "sets").symlink_to(tiny_root)
+    command("train", *quick("data=ohaze", "logger=offline", "data.root=~/sets", "output_dir=~/run"))
+    (records,) = logged(tmp_path / "run")
+    assert records["run"][0]["config"]["update"]["data"]["root"] == "~/sets"
+    # An artifact's record says where the uploader finds the file, and that path is not sent.
+    sent = json.dumps({kind: each for kind, each in records.items() if kind != "artifact"})
+    assert str(tmp_path) not in sent and f'"{socket.gethostname()}"' not in sent
+    assert [file.name for file in (tmp_path / "run").glob("wandb/offline*/files/*")] == ["media"]
 
 
 @pytest.mark.parametrize(

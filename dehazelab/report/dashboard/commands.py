@@ -18,7 +18,6 @@ from omegaconf.errors import OmegaConfBaseException
 from dehazelab.io.config import CONF
 from dehazelab.io.formats import as_typed
 from dehazelab.report.results import Result
-from dehazelab.runs.identity import _NO_PART_OF_THE_EXPERIMENT as NO_PART_OF_THE_EXPERIMENT
 
 _NAMED_GROUPS = ("model", "data", "schedule", "data/haze")
 """Their files set ``name``, so a stored config says which was chosen."""
@@ -53,7 +52,7 @@ def _groups(result: Result) -> tuple[str, ...]:
             chosen += (f"{group}={name}",)
     for word in (result.summary.command or "").split():
         group = word.partition("=")[0]
-        is_setting = not NO_PART_OF_THE_EXPERIMENT.fullmatch(group)
+        is_setting = is_part_of_experiment(group)
         if word in _choices() and group not in _NAMED_GROUPS and is_setting:
             chosen += (word,) if _composes((*chosen, word)) else ()
     return chosen
@@ -87,7 +86,7 @@ def _changes(
     """The overrides that turn a section of the defaults into that of the stored ``config``."""
     for name, value in stored.items():
         key, default = f"{prefix}{name}", defaults.get(name, _ABSENT)
-        if NO_PART_OF_THE_EXPERIMENT.fullmatch(key):
+        if not is_part_of_experiment(key):
             continue
         if default is _ABSENT:
             yield f"+{key}={_value(value)}"
@@ -97,7 +96,7 @@ def _changes(
             yield f"{key}={_value(value)}"
     # A key of the top level that a run lacks is newer than the run.
     for name in defaults if prefix else ():
-        if name not in stored and not NO_PART_OF_THE_EXPERIMENT.fullmatch(f"{prefix}{name}"):
+        if name not in stored and is_part_of_experiment(f"{prefix}{name}"):
             yield f"~{prefix}{name}"
 
 

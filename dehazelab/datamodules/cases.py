@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import torch
+from torch import Tensor
+from torch.utils.data import IterableDataset
 
 from dehazelab.datamodules.synthesis import Haze, fixed_rng
 from dehazelab.datasets.catalog import TestSet
@@ -37,3 +40,22 @@ def cases(test_set: TestSet, haze: Haze) -> Iterator[Case]:
             name = f"{example.name}_{draw + 1}" if haze.draws > 1 else example.name
             transmission = hazed.transmission[0].numpy()
             yield Case(name, example.origin, to_array(hazed.hazy), frames.clear, transmission)
+
+
+@dataclass
+class CaseBatches(IterableDataset[dict[str, Tensor]]):
+    """A test set's images at their own size, as batches of one."""
+
+    test_set: TestSet
+    haze: Haze
+
+    def __len__(self) -> int:
+        return count_cases(self.test_set, self.haze)
+
+    def __iter__(self) -> Iterator[dict[str, Tensor]]:
+        for case in cases(self.test_set, self.haze):
+            yield {
+                "hazy": to_planes(case.hazy)[None],
+                "clear": to_planes(case.hazy if case.clear is None else case.clear)[None],
+                "paired": torch.tensor([case.clear is not None]),
+            }

@@ -1,0 +1,3 @@
+name: charbonnier
+stages:
+  - {name: charbonnier, losses: [{loss: charbonnier}], watch: psnr}

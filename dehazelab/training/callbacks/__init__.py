@@ -1,0 +1,1 @@
+"""What a dehazing run adds to Lightning's loop."""
