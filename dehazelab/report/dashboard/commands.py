@@ -18,6 +18,7 @@ from omegaconf.errors import OmegaConfBaseException
 from dehazelab.io.config import CONF
 from dehazelab.io.formats import as_typed
 from dehazelab.report.results import Result
+from dehazelab.runs.identity import is_part_of_experiment
 
 _NAMED_GROUPS = ("model", "data", "schedule", "data/haze")
 """Their files set ``name``, so a stored config says which was chosen."""
