@@ -1,54 +1,48 @@
-"""EXIF tags as plain dictionaries, and the orientation that they describe."""
+"""EXIF, and the orientation that it describes.
 
-import struct
+EXIF is carried as its own bytes and edited in place, because many cameras' maker notes hold
+offsets that any rearrangement would break.
+"""
+
+import re
 from contextlib import suppress
-from typing import Any
+from io import BytesIO
+from itertools import islice
 
 import cv2
 import numpy as np
-from PIL import Image
-from PIL.ExifTags import IFD
-from PIL.ExifTags import Base as Tag
-from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
-Tags = dict[int, Any]
-"""Values by tag number. The Exif and GPS directories are nested dictionaries."""
+from dehazelab.images.directories import (
+    SHORT,
+    Dialect,
+    Directory,
+    DirectoryReader,
+    Tag,
+    encode_chain,
+    entry,
+)
 
-# These tags say how the old file stored its pixels, and would be false of a new one.
-_STORAGE = {
-    *range(Tag.NewSubfileType, Tag.FillOrder + 1),
-    Tag.StripOffsets,
-    *range(Tag.SamplesPerPixel, Tag.MaxSampleValue + 1),
-    Tag.PlanarConfiguration,
-    *range(Tag.FreeOffsets, Tag.T6Options + 1),
-    Tag.Predictor,
-    *range(Tag.ColorMap, Tag.JPEGTables + 1),
-    *range(Tag.JPEGProc, Tag.YCbCrSubSampling + 1),
-    Tag.ReferenceBlackWhite,
-    Tag.XMLPacket,
-    Tag.ImageResources,
-    Tag.InterColorProfile,
-    37724,  # Photoshop's layers
-}
-_FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}  # by orientation: OpenCV's flip code
-_MALFORMED = (SyntaxError, TypeError, ValueError, AttributeError, OverflowError, struct.error)
+PREFIX = b"Exif\0\0"
+LONGEST = 65533 - len(PREFIX)
+"""What a JPEG segment holds."""
 
-
-def read_orientation(image: Image.Image) -> int:
-    """The turn, 1 to 8, that Pillow's pixels still need. It turns a TIFF's itself."""
-    with suppress(*_MALFORMED):
-        orientation = image.getexif().get(Tag.Orientation, 1)
-        if image.format != "TIFF" and orientation in range(1, 9):
-            return int(orientation)
-    return 1
+_FLIPS = {2: 1, 3: -1, 4: 0, 7: -1}  # by orientation: OpenCV's flip code
+_QUARTER_TURNS = {6: cv2.ROTATE_90_CLOCKWISE, 8: cv2.ROTATE_90_COUNTERCLOCKWISE}
+_XMP_ORIENTATION = re.compile(rb"""(tiff:Orientation(?:=["']|>))\d""")
 
 
 def turn_upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
-    if orientation > 4:
-        pixels = np.atleast_3d(cv2.transpose(pixels))
-    if orientation in _FLIPS:
-        pixels = np.atleast_3d(cv2.flip(pixels, _FLIPS[orientation]))
-    return pixels
+    """H×W×C pixels as a viewer shows them, given EXIF's orientation from 1 to 8."""
+    if orientation == 1:
+        return pixels
+    # As bytes, since OpenCV lacks some sample types.
+    stored = np.ascontiguousarray(pixels).view(np.uint8)
+    if orientation in _QUARTER_TURNS:
+        stored = cv2.rotate(stored, _QUARTER_TURNS[orientation])
+    else:
+        stored = cv2.transpose(stored) if orientation > 4 else stored
+        stored = cv2.flip(stored, _FLIPS[orientation]) if orientation in _FLIPS else stored
+    return np.atleast_3d(stored).view(pixels.dtype)
 
 
 def turn_back(pixels: np.ndarray, orientation: int) -> np.ndarray:
@@ -56,31 +50,59 @@ def turn_back(pixels: np.ndarray, orientation: int) -> np.ndarray:
     return turn_upright(pixels, {6: 8, 8: 6}.get(orientation, orientation))
 
 
-def read_tags(image: Image.Image) -> Tags:
-    """The tags that stay true when the pixels change. So the thumbnail is left behind."""
-    with suppress(*_MALFORMED):
-        exif = image.getexif()
-        return _writable(exif, {tag: exif[tag] for tag in exif.keys() - _STORAGE})
-    return {}
+def parse(exif: bytes | None) -> tuple[Directory, Directory, Dialect]:
+    """The picture's directory and its thumbnail's. One that is absent or damaged is empty."""
+    found, dialect = [Directory(), Directory()], Dialect()
+    with suppress(ValueError):
+        reader = DirectoryReader(BytesIO(exif or b""))
+        dialect = reader.dialect
+        for index, directory in enumerate(islice(reader, 2)):
+            found[index] = directory
+    return found[0], found[1], dialect
 
 
-def _writable(exif: Image.Exif, tags: Tags, group: int | None = None) -> Tags:
-    """Cameras write tags of the wrong type, and any one would stop Pillow from saving them all."""
-    kept = {}
-    for tag, value in tags.items():
-        with suppress(*_MALFORMED):
-            if (group, tag) in ((None, IFD.Exif), (None, IFD.GPSInfo), (IFD.Exif, IFD.Interop)):
-                value = _writable(exif, exif.get_ifd(tag), tag)
-            directory = ImageFileDirectory_v2(group=group)
-            directory[tag] = value
-            directory.tobytes()
-            kept[tag] = value
-    return kept
+def encode(directory: Directory, order: str = "<") -> bytes:
+    """A directory as EXIF, with its maker note at the old offset if that is within reach."""
+    dialect, note = Dialect(order), directory.maker_note
+    if note and note.offset >= 8:
+        at = note.offset + note.values.nbytes + (note.offset + note.values.nbytes) % 2
+        if (
+            at < LONGEST
+            and at + len(rest := encode_chain([directory], dialect, at, note)) < LONGEST
+        ):
+            start = dialect.header(at).ljust(note.offset, b"\0") + note.values.tobytes()
+            return start.ljust(at, b"\0") + rest
+    return dialect.header(8) + encode_chain([directory], dialect, 8)
 
 
-def encode_tags(tags: Tags) -> bytes:
-    """The tags as a little-endian TIFF header and directory, which is what EXIF is."""
-    exif = Image.Exif()
-    exif.endian = "<"
-    exif.update(tags)
-    return exif.tobytes().removeprefix(b"Exif\0\0")
+def valid_orientation(value: object) -> int:
+    return value if isinstance(value, int) and value in range(1, 9) else 1
+
+
+def read_orientation(exif: bytes | None) -> int:
+    return valid_orientation(parse(exif)[0].number(Tag.ORIENTATION))
+
+
+def with_orientation(exif: bytes | None, orientation: int) -> bytes | None:
+    directory, _, dialect = parse(exif)
+    if exif and (old := directory.entries.get(Tag.ORIENTATION)):
+        return _patched(exif, old.offset, np.full_like(old.values, orientation).tobytes())
+    if orientation == 1:
+        return exif
+    directory.entries[Tag.ORIENTATION] = entry(SHORT, orientation)
+    return encode(directory, dialect.order)
+
+
+def xmp_with_orientation(xmp: bytes | None, orientation: int) -> bytes | None:
+    return xmp and _XMP_ORIENTATION.sub(rb"\g<1>%d" % orientation, xmp)
+
+
+def thumbnail_span(exif: bytes) -> slice | None:
+    thumbnail = parse(exif)[1]
+    start, size = thumbnail.number(Tag.THUMBNAIL_OFFSET, 0), thumbnail.number(Tag.THUMBNAIL_SIZE, 0)
+    whole = isinstance(start + size, int) and 0 < start < start + size <= len(exif)
+    return slice(start, start + size) if whole else None
+
+
+def _patched(data: bytes, offset: int, patch: bytes) -> bytes:
+    return data[:offset] + patch + data[offset + len(patch) :]

@@ -2,26 +2,13 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
 from dehazelab.errors import UserError
+from dehazelab.images.formats import BY_SUFFIX
 
-T = TypeVar("T")
-
-SUFFIXES = {
-    ".jpg": "JPEG",
-    ".jpeg": "JPEG",
-    ".jpe": "JPEG",
-    ".jfif": "JPEG",
-    ".png": "PNG",
-    ".tif": "TIFF",
-    ".tiff": "TIFF",
-    ".webp": "WEBP",
-    ".bmp": "BMP",
-}
-"""The format that each suffix stands for, by Pillow's name."""
+SUFFIXES = tuple(BY_SUFFIX)
 
 _CLUTTER = (".", "__MACOSX", "@eaDir")
 

@@ -2,35 +2,35 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-import cv2
+import imagecodecs
 import numpy as np
-from PIL.ExifTags import Base as Tag
 
-from dehazelab.errors import UserError, choose
-from dehazelab.images.exif import encode_tags, turn_back
-from dehazelab.images.folders import SUFFIXES
+from dehazelab.errors import choose, require
+from dehazelab.images import exif
+from dehazelab.images.formats import WRITABLE, Format
+from dehazelab.images.formats.jpeg import redraw_preview
 from dehazelab.images.picture import (
+    Origin,
     Picture,
+    colour_of,
     colour_space,
     has_alpha,
     profile_for,
-    swap_red_and_blue,
-    to_pillow,
     to_rgb,
-    to_uint8,
+    with_alpha_of,
 )
+from dehazelab.io import console
 from dehazelab.io.atomic import atomic_path
 
-_OPTIONS: dict[str, dict[str, Any]] = {
-    "JPEG": {"quality": 95},
-    "WEBP": {"quality": 95, "exact": True},
-    "PNG": {"compress_level": 1},  # on photographs, higher levels cost much and save little
-    "BMP": {},
-}
-_LONGEST_SIDE = {"JPEG": 65500, "WEBP": 16383}
-_JPEG_EXIF_BYTES = 65500  # one segment, less its header and an orientation tag
+_FIELDS = {"exif": "EXIF", "xmp": "XMP", "iptc": "IPTC", "icc_profile": "the colour profile"}
+# By their numbers in ITU-T H.273.
+_SRGB_PRIMARIES, _PROFILES, _ORDINARY_CURVES = (
+    (1, 2, 5, 6),
+    {9: "rec2020", 12: "displayp3"},
+    (1, 2, 4, 6, 13, 14, 15),
+)
 
 
 def write_rgb(path: Path, rgb: np.ndarray) -> None:
@@ -39,90 +39,90 @@ def write_rgb(path: Path, rgb: np.ndarray) -> None:
 
 
 def write_picture(path: Path, picture: Picture) -> None:
-    """Write pixels and metadata, atomically."""
-    kind = choose(SUFFIXES, path.suffix.lower(), "image suffix")
-    if max(picture.pixels.shape) > _LONGEST_SIDE.get(kind, np.inf):
-        raise UserError(
-            f"Cannot write {path}: {kind} holds {_LONGEST_SIDE[kind]} pixels a side. Use PNG."
-        )
-    picture = _fit(picture, kind)
+    """Write pixels and metadata, atomically, with a warning of what the format cannot hold."""
+    kind = choose(WRITABLE, path.suffix.lower(), "image suffix")
     with atomic_path(path) as partial, partial.open("wb") as file:
-        if kind == "TIFF":
-            _write_tiff(file, picture)
-        elif picture.pixels.dtype == np.uint16 or (kind == "BMP" and has_alpha(picture.pixels)):
-            _write_with_opencv(file, picture, kind)
-        else:
-            _write_with_pillow(file, picture, kind)
+        lost = encode_picture(file, picture, kind)
+    if lost:
+        console.warn(f"{path} is written without {', '.join(lost)}.")
 
 
-def _fit(picture: Picture, kind: str) -> Picture:
-    """The picture as this format will store it."""
-    pixels = picture.pixels if kind in ("PNG", "TIFF") else to_uint8(picture.pixels)
-    if kind == "JPEG" and has_alpha(pixels):
-        pixels = pixels[..., :-1]
-    grey_with_alpha = kind in ("JPEG", "PNG", "TIFF") and pixels.dtype == np.uint8
-    if (pixels.shape[2] == 2 and not grey_with_alpha) or (pixels.shape[2] == 1 and kind == "WEBP"):
-        pixels = np.dstack([to_rgb(pixels), pixels[..., 1:]])
-    # Viewers honour the tag in a JPEG, but not always elsewhere: there the pixels stay upright.
-    orientation = picture.orientation if kind == "JPEG" else 1
-    exif = picture.exif
-    if kind == "JPEG" and len(encode_tags(exif)) > _JPEG_EXIF_BYTES:
-        exif = {}
-    if orientation != 1 or Tag.Orientation in exif:
-        exif = exif | {Tag.Orientation: orientation}
-    return replace(
-        picture,
-        pixels=turn_back(pixels, orientation),
-        exif=exif,
-        icc_profile=profile_for(picture.icc_profile, colour_space(pixels)),
+def encode_picture(
+    file: BinaryIO, picture: Picture, kind: Format, quality: int | None = None
+) -> list[str]:
+    """Write to a file that can seek, and name what had to be left out.
+
+    ``quality`` runs from 1 to 100, and matters only to lossy encoders.
+    """
+    require(
+        max(picture.pixels.shape) <= kind.longest_side,
+        f"{kind.name} holds {kind.longest_side} pixels a side, and the image has more. Use PNG.",
     )
+    lost: list[str] = []
+    for fit in (_fit_samples, _fit_colour_space, _fit_orientation, _fit_metadata):
+        picture = fit(picture, kind, lost)
+    return list(dict.fromkeys(lost + kind.module.write(file, picture, quality)))
 
 
-def _write_with_pillow(file: BinaryIO, picture: Picture, kind: str) -> None:
-    metadata = {
-        "exif": picture.exif and b"Exif\0\0" + encode_tags(picture.exif),
-        "icc_profile": picture.icc_profile,
-        "dpi": picture.dpi,
-    }
-    present = {name: value for name, value in metadata.items() if value}
-    to_pillow(picture.pixels).save(file, kind, **present, **_OPTIONS[kind])
+def _fit_samples(picture: Picture, kind: Format, lost: list[str]) -> Picture:
+    pixels, deep = picture.pixels, picture.pixels.itemsize > 1
+    if kind.name != "TIFF" and not (
+        deep and "depth" in kind.holds and kind.name == picture.origin.format
+    ):
+        pixels = picture.pixels_as(np.uint16 if deep and "depth" in kind.holds else np.uint8)
+        picture = replace(picture, declared_white=None, nodata=None)
+        if deep and "depth" not in kind.holds:
+            lost.append("its depth beyond 8 bits")
+        elif picture.pixels.dtype.kind != "u" or picture.pixels.itemsize > 2:
+            lost.append(f"its {picture.pixels.dtype} samples")
+    elif kind.name != picture.origin.format and picture.origin.format in ("JPEG", "AVIF", "HEIC"):
+        # Viewers ignore a TIFF's declared range, and would show 10 bits as nearly black.
+        pixels = picture.pixels_as(np.uint16 if deep else np.uint8)
+        picture = replace(picture, declared_white=None)
+    if has_alpha(pixels) and "alpha" not in kind.holds:
+        if pixels[..., -1].min() < 255:
+            lost.append("transparency")
+        pixels = np.ascontiguousarray(colour_of(pixels))
+    grey_with_alpha = pixels.shape[2] == 2 and kind.name not in ("PNG", "TIFF")
+    if grey_with_alpha or (pixels.shape[2] == 1 and kind.name == "WebP"):
+        pixels = with_alpha_of(pixels, to_rgb(pixels))
+    return replace(picture, pixels=pixels)
 
 
-def _write_with_opencv(file: BinaryIO, picture: Picture, kind: str) -> None:
-    """Pillow writes no 16-bit colour, and does not declare a BMP's alpha."""
-    metadata = {
-        cv2.IMAGE_METADATA_EXIF: encode_tags(picture.exif) if picture.exif else None,
-        cv2.IMAGE_METADATA_ICCP: picture.icc_profile,
-    }
-    present = {name: np.frombuffer(value, np.uint8) for name, value in metadata.items() if value}
-    pixels = swap_red_and_blue(picture.pixels) if picture.pixels.shape[2] > 1 else picture.pixels
-    encoded, data = cv2.imencodeWithMetadata(f".{kind}", pixels, [*present], [*present.values()])
-    if not encoded:
-        raise UserError(f"{kind} cannot hold this image. Use TIFF.")
-    file.write(data.data)
+def _fit_colour_space(picture: Picture, kind: Format, lost: list[str]) -> Picture:
+    profile = picture.icc_profile
+    if picture.cicp and not profile and "cicp" not in kind.holds:
+        primaries, curve = picture.cicp
+        if curve not in _ORDINARY_CURVES or primaries not in (*_SRGB_PRIMARIES, *_PROFILES):
+            lost.append("its HDR or colour signalling (PNG and AVIF keep it)")
+        elif primaries in _PROFILES:
+            profile = imagecodecs.cms_profile(_PROFILES[primaries])
+    return replace(picture, icc_profile=profile_for(profile, colour_space(picture.pixels)))
 
 
-def _write_tiff(file: BinaryIO, picture: Picture) -> None:
-    """Write EXIF's own directory and one raw strip: no library saves EXIF with 16-bit colour."""
-    pixels = np.ascontiguousarray(picture.pixels, picture.pixels.dtype.newbyteorder("<"))
-    height, width, channels = pixels.shape
-    tags = picture.exif | {
-        Tag.ImageWidth: width,
-        Tag.ImageLength: height,
-        Tag.BitsPerSample: (8 * pixels.itemsize,) * channels,
-        Tag.Compression: 1,  # none
-        Tag.PhotometricInterpretation: 2 if channels > 2 else 1,  # RGB, or grey from black
-        Tag.SamplesPerPixel: channels,
-        Tag.RowsPerStrip: height,
-        Tag.StripOffsets: 0,  # Pillow counts it from the end of the directory
-        Tag.StripByteCounts: pixels.nbytes,
-    }
-    if has_alpha(pixels):
-        tags[Tag.ExtraSamples] = 2  # not premultiplied
-    if picture.icc_profile:
-        tags[Tag.InterColorProfile] = picture.icc_profile
-    if picture.dpi:
-        tags[Tag.XResolution], tags[Tag.YResolution] = picture.dpi
-        tags[Tag.ResolutionUnit] = 2  # inches
-    file.write(encode_tags(tags))
-    file.write(pixels.data)
+def _fit_orientation(picture: Picture, kind: Format, lost: list[str]) -> Picture:
+    """Viewers honour a JPEG's tag, but not always another format's, so none is given one anew."""
+    stays = kind.name == "JPEG" or kind.name == picture.origin.format != "AVIF"
+    orientation = picture.orientation if stays else 1
+    tags, hidden = exif.with_orientation(picture.exif, orientation), picture.hidden
+    stored = replace(
+        picture,
+        pixels=exif.turn_back(picture.pixels, orientation),
+        hidden=None if hidden is None else exif.turn_back(hidden[..., None], orientation)[..., 0],
+        orientation=orientation,
+        xmp=exif.xmp_with_orientation(picture.xmp, orientation),
+    )
+    if tags and (span := exif.thumbnail_span(tags)):
+        thumbnail = redraw_preview(tags[span], stored.pixels_as(np.uint8))
+        tags = tags[: span.start] + thumbnail + tags[span.stop :]
+    return replace(stored, exif=tags)
+
+
+def _fit_metadata(picture: Picture, kind: Format, lost: list[str]) -> Picture:
+    lost += [
+        name for key, name in _FIELDS.items() if getattr(picture, key) and key not in kind.holds
+    ]
+    if kind.name == picture.origin.format:
+        return picture
+    lost += [*picture.origin.features, *filter(None, picture.origin.extras)]
+    return replace(picture, origin=Origin())

@@ -1,31 +1,24 @@
 """Callers' arrays and PIL images to the RGB that a pipeline takes, and back."""
 
-from collections.abc import Callable
-from typing import Any
+import sys
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PIL import Image
 
 from dehazelab.errors import UserError
-from dehazelab.images.exif import read_orientation, turn_back, turn_upright
-from dehazelab.images.picture import (
-    colour_space,
-    from_pillow,
-    from_rgb,
-    profile_for,
-    to_pillow,
-    to_rgb,
-)
+from dehazelab.images.cutout import Effect, apply_outside
+from dehazelab.images.exif import turn_back, turn_upright
+from dehazelab.images.picture import colour_space, from_rgb, profile_for, to_rgb, transparent
 
-Effect = Callable[[np.ndarray], np.ndarray]
-"""From the kind of RGB array that a ``Pipeline`` takes to a new one like it."""
+if TYPE_CHECKING:
+    from PIL import Image
 
 
 def apply_effect(effect: Effect | None, image: Any) -> Any:
     """A new image of the same kind with the effect on its colours. None makes an exact copy."""
     if isinstance(image, np.ndarray):
         return _apply_to_array(effect, image)
-    if isinstance(image, Image.Image):
+    if "PIL.Image" in sys.modules and isinstance(image, sys.modules["PIL.Image"].Image):
         return _apply_to_pillow(effect, image) if effect else image.copy()
     raise UserError(
         f"Expected an array, a PIL image or a tensor, not {type(image).__name__}. "
@@ -40,8 +33,12 @@ def _apply_to_array(effect: Effect | None, image: np.ndarray) -> np.ndarray:
     if effect is None:
         return image.copy()
     pixels = np.atleast_3d(image)
-    clear = effect(to_rgb(pixels.astype(working_type, copy=False)))
-    return from_rgb(clear, like=pixels).reshape(image.shape)
+
+    def recolour(seen: np.ndarray) -> np.ndarray:
+        return from_rgb(effect(to_rgb(seen.astype(working_type, copy=False))), like=seen)
+
+    clear = apply_outside(transparent(pixels), recolour, pixels)
+    return clear.reshape(image.shape)
 
 
 def _check_values(image: np.ndarray) -> type[np.generic]:
@@ -62,7 +59,9 @@ def _check_values(image: np.ndarray) -> type[np.generic]:
 
 
 def _apply_to_pillow(effect: Effect, image: Image.Image) -> Image.Image:
-    stored, orientation = from_pillow(image), read_orientation(image)
+    from dehazelab.images.pillow import from_pillow, pending_turn, to_pillow
+
+    stored, orientation = from_pillow(image), pending_turn(image)
     pixels = turn_back(_apply_to_array(effect, turn_upright(stored, orientation)), orientation)
     clear = to_pillow(pixels)
     clear.info = image.info.copy()

@@ -6,8 +6,9 @@ import torch
 from torch import Tensor
 
 from dehazelab.errors import require
+from dehazelab.images.cutout import Effect
 from dehazelab.images.tensors import from_unit, holds, to_unit
-from dehazelab.inference.adapters import Effect, apply_effect
+from dehazelab.inference.adapters import apply_effect
 from dehazelab.priors.filters import grey
 
 

@@ -63,10 +63,16 @@ def test_layouts_of_a_deep_tiff_read_alike(tmp_path, layout):
     assert np.array_equal(read_picture(tmp_path / "a.tif").pixels, DEEP)
 
 
-def test_a_deep_planar_tiff_is_refused_not_scrambled(tmp_path):
+def test_a_deep_planar_tiff_is_not_scrambled(tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", DEEP.T[:3], photometric="rgb", planarconfig="separate")
-    with pytest.raises(UserError, match="separate planes"):
-        read_picture(tmp_path / "a.tif")
+    assert np.array_equal(read_picture(tmp_path / "a.tif").pixels, DEEP[..., :3].swapaxes(0, 1))
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P"])
+def test_a_png_of_few_bits_reads_as_pillow_reads_it(tmp_path, mode):
+    image = Image.fromarray(RGB).quantize(4).convert(mode)
+    image.save(tmp_path / "a.png")
+    assert np.array_equal(read_rgb(tmp_path / "a.png"), image.convert("RGB"))
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -105,14 +111,12 @@ def test_pages_and_animations_are_refused_not_cut_short(tmp_path, name):
         read_rgb(tmp_path / name)
 
 
-@pytest.mark.parametrize("dtype", [np.float32, np.int32])
-def test_thirty_two_bits_are_refused(tmp_path, dtype):
-    tifffile.imwrite(tmp_path / "a.tif", np.full((4, 4), 1e6, dtype))
-    with pytest.raises(UserError, match=r"a\.tif.*8 or 16"):
-        read_rgb(tmp_path / "a.tif")
+@pytest.mark.parametrize(("dtype", "white"), [("f4", 1), ("f8", 255), ("i2", 4095), ("u4", 65535)])
+def test_other_sample_types_are_scaled_by_the_range_that_they_use(tmp_path, dtype, white):
+    tifffile.imwrite(tmp_path / "a.tif", (RGB / 255 * white).astype(dtype), photometric="rgb")
+    assert np.array_equal(read_rgb(tmp_path / "a.tif"), RGB)
 
 
-@pytest.mark.filterwarnings("ignore:Corrupt EXIF")
 @pytest.mark.parametrize("share", [0, 0.02, 0.7])
 @pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif", "a.webp", "a.bmp", "deep.png"])
 def test_a_truncated_file_is_named(tmp_path, name, share):
@@ -134,7 +138,7 @@ def test_the_limit_is_applied_to_the_header(tmp_path):
 
     with pytest.raises(UserError, match="250 megapixels"):
         read_rgb(claim(15_812))
-    with pytest.warns(Image.DecompressionBombWarning), pytest.raises(UserError, match="damaged"):
+    with pytest.raises(UserError, match="damaged"):
         read_rgb(claim(15_811))  # under the limit, it gets as far as the missing pixels
 
 

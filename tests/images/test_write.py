@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -60,7 +62,7 @@ def test_jpeg_is_of_high_quality_without_alpha_or_depth(tmp_path):
 def test_metadata_survives_between_formats(tmp_path, source, target):
     picture = read_picture(camera_file(tmp_path / source))
     if "deep" in target:
-        picture = Picture(**vars(picture) | {"pixels": picture.pixels.astype(np.uint16) * 257})
+        picture = replace(picture, pixels=picture.pixels.astype(np.uint16) * 257)
     write_picture(tmp_path / target, picture)
     with Image.open(tmp_path / target) as written:
         exif = written.getexif()
@@ -84,17 +86,20 @@ def test_a_jpeg_keeps_its_stored_layout_and_tag(tmp_path, orientation):
         assert cv2.PSNR(np.asarray(written), PHOTO) > 30
 
 
-def test_exif_too_long_for_a_jpeg_does_not_cost_the_image(tmp_path):
-    write_picture(tmp_path / "a.jpg", Picture(PHOTO, 3, {Tag.ImageDescription: "x" * 70_000}))
-    assert dict(Image.open(tmp_path / "a.jpg").getexif()) == {Tag.Orientation: 3}
+def test_exif_too_long_for_one_segment_continues_in_the_next(tmp_path):
+    exif = Image.Exif()
+    exif[Tag.ImageDescription] = "x" * 70_000
+    write_picture(tmp_path / "a.jpg", Picture(PHOTO, 3, exif.tobytes()[6:]))
+    assert dict(Image.open(tmp_path / "a.jpg").getexif()) == {**exif, Tag.Orientation: 3}
 
 
-def test_a_tag_of_the_wrong_type_is_dropped_alone(tmp_path):
-    tags = [(Tag.Make, "s", 0, "Acme"), (Tag.PageNumber, "s", 0, "one")]
-    tifffile.imwrite(tmp_path / "a.tif", PHOTO, extratags=tags)
-    write_picture(tmp_path / "b.jpg", read_picture(tmp_path / "a.tif"))
-    exif = Image.open(tmp_path / "b.jpg").getexif()
-    assert exif[Tag.Make] == "Acme" and Tag.PageNumber not in exif
+def test_premultiplied_alpha_is_undone_and_done_again(tmp_path):
+    stored = np.full((4, 4, 4), (10, 50, 100, 128), np.uint8)
+    tifffile.imwrite(tmp_path / "a.tif", stored, extrasamples=["assocalpha"])
+    picture = read_picture(tmp_path / "a.tif")
+    assert picture.pixels[0, 0].tolist() == [20, 100, 199, 128]
+    write_picture(tmp_path / "b.tif", picture)
+    assert np.array_equal(tifffile.imread(tmp_path / "b.tif"), stored)
 
 
 @pytest.mark.parametrize(

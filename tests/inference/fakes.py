@@ -27,3 +27,19 @@ def white(rgb):
 
 def darkener(share=0.5):
     return Dehazer(Darken(share), "darken")
+
+
+class Stretch:
+    """Subtracts the whole picture's mean, so that any pixel it sees changes every other."""
+
+    affine = False
+
+    def estimate(self, rgb):
+        return {"mean": rgb.mean()}
+
+    def apply(self, rgb, estimate, strength):
+        return (2.0 * rgb - estimate["mean"]).clip(0, white(rgb)).astype(rgb.dtype)
+
+
+def stretcher():
+    return Dehazer(Stretch(), "stretch")

@@ -17,7 +17,8 @@ def expected(pixels):
     """What ``darkener`` should make of H×W×C floats."""
     clear = pixels.copy()
     colour = clear[..., : 3 if pixels.shape[2] > 2 else 1]
-    colour -= colour.min(2, keepdims=True) / 2
+    visible = pixels[..., -1:] > 0 if pixels.shape[2] in (2, 4) else 1
+    colour -= visible * colour.min(2, keepdims=True) / 2
     return clear
 
 
@@ -120,5 +121,6 @@ def test_threads_do_not_mix_their_images():
 
 
 def test_photos_import_neither_torch_nor_pyav():
-    code = "import sys, dehazelab.inference.files; sys.exit(bool({'torch', 'av'} & {*sys.modules}))"
+    code = "import sys, dehazelab.inference.files.batch\n"
+    code += "sys.exit(bool({'torch', 'av', 'PIL', 'tifffile'} & {*sys.modules}))"
     subprocess.run([sys.executable, "-c", code], check=True)

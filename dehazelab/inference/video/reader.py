@@ -1,83 +1,120 @@
-"""A video file as RGB frames with their timestamps."""
+"""A video's frames, from a file, a pipe, a network stream or a camera."""
 
 import itertools
+import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
 
 import av
-import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
-from av.video.reformatter import Interpolation, VideoReformatter
 
-from dehazelab.errors import UserError
-from dehazelab.io import console
-
-# FFmpeg's default conversion to RGB darkens by over a level. With these flags, its bilinear
-# chroma garbles 16-bit RGB.
-_EXACT_COLOUR = Interpolation.POINT | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+from dehazelab.errors import UserError, require
+from dehazelab.images.picture import MAX_PIXELS
+from dehazelab.inference import threads
+from dehazelab.inference.files.inputs import PATIENCE, Live, Pipe, Source
 
 
-class Frame(NamedTuple):
-    rgb: np.ndarray
-    """H×W×3: uint8, or uint16 for a video of over 8 bits."""
-    pts: int
-    duration: int
+def open_video(source: Source) -> InputContainer:
+    match source:
+        case Path():
+            return av.open(source.absolute(), "r")
+        case Pipe():
+            return av.open(source.video(), "r")
+        case Live():
+            # Over UDP, RTSP loses packets whenever dehazing falls behind.
+            options = {"rtsp_flags": "prefer_tcp", "overrun_nonfatal": "1"}
+            if source.driver and sys.platform == "darwin":
+                options["framerate"] = "30"  # FFmpeg asks for 29.97, which Macs refuse
+            return av.open(source.address, "r", source.driver, options, timeout=PATIENCE)
 
 
 class VideoReader:
-    def __init__(self, container: InputContainer, path: Path) -> None:
-        self.container = container
-        self.path = path
+    """Decodes the main video track, and sets the packets of all other tracks aside."""
+
+    def __init__(
+        self, container: InputContainer, source: Source, warn: Callable[[str], None]
+    ) -> None:
+        self.container, self.source, self._warn = container, source, warn
         videos = [
             v for v in container.streams.video if Disposition.attached_pic not in v.disposition
         ]
         if not videos or videos[0].cctx is None:
-            raise UserError(f"{path} holds no video that can be decoded.")
+            raise UserError(f"{source} holds no video that can be decoded.")
         self.video = videos[0]
-        self.video.cctx.thread_type = "AUTO"
+        decoder = self.video.cctx
+        require(
+            decoder.width * decoder.height <= MAX_PIXELS,
+            f"The frames of {source} are over the limit of {MAX_PIXELS // 10**6} megapixels.",
+        )
+        decoder.thread_type, decoder.thread_count = "AUTO", threads.count()
         self.rate = self.video.guessed_rate or Fraction(25)
         self.time_base = self.video.time_base or 1 / self.rate
         self.other_packets: deque[av.Packet] = deque()
-        """Sound and subtitles that were read on the way, for the writer to take."""
+        """Sound, subtitles and data that were read on the way, for the writer to take."""
+        self._stopped = False
         self._decoded = self._decode()
         if (first := next(self._decoded, None)) is None:
-            raise UserError(f"{path} holds no frames.")
+            raise UserError(f"{source} holds no frames.")
         self.first = first
         """Rotation and colour are known only once a frame is decoded."""
-        self.deep = first.format.components[0].bits > 8
-        self.rgb_format = "rgb48le" if self.deep else "rgb24"
 
-    def frames(self) -> Iterator[Frame]:
-        reformatter = VideoReformatter()
+    def stop(self) -> None:
+        """End the frames at the next packet, as if the input had ended."""
+        self._stopped = True
+
+    def frames(self) -> Iterator[av.VideoFrame]:
+        """Each has a duration, and a later timestamp than the one before."""
         usual_duration = max(1, round(1 / (self.rate * self.time_base)))
-        last = None
+        last, next_pts = None, 0
         for frame in itertools.chain([self.first], self._decoded):
-            pts = frame.pts
             # An encoder needs rising timestamps, which raw and spliced streams lack.
-            if last and (pts is None or pts <= last.pts):
-                pts = last.pts + last.duration
-            rgb = reformatter.reformat(frame, format=self.rgb_format, interpolation=_EXACT_COLOUR)
-            pixels = np.ascontiguousarray(rgb.to_ndarray())
-            last = Frame(pixels, pts or 0, frame.duration or usual_duration)
-            yield last
+            if frame.pts is None or (last is not None and frame.pts <= last):
+                frame.pts = next_pts
+            frame.duration, frame.time_base = frame.duration or usual_duration, self.time_base
+            last, next_pts = frame.pts, frame.pts + frame.duration
+            yield frame
 
     def _decode(self) -> Iterator[av.VideoFrame]:
         seconds = Fraction(0)
-        for packet in self.container.demux():
+        # These are made to play on through lost packets. Elsewhere, one means a broken file.
+        lossy = isinstance(self.source, Live) or self.container.format.name == "mpegts"
+        damaged = False
+        for packet in self._packets():
             if packet.pts is not None and packet.time_base:
                 seconds = max(seconds, (packet.pts + (packet.duration or 0)) * packet.time_base)
-            if packet.stream is self.video:
-                # A transport stream is made to play on through lost packets. In any other
-                # container, a broken packet means a broken file.
-                if packet.is_corrupt and self.container.format.name != "mpegts":
-                    raise UserError(f"{self.path} is damaged or cut short.")
-                yield from self.video.decode(packet)
-            elif packet.size:
+            if packet.stream is not self.video:
                 self.other_packets.append(packet)
+                continue
+            require(lossy or not packet.is_corrupt, f"{self.source} is damaged or cut short.")
+            try:
+                yield from self.video.decode(packet)
+            except av.InvalidDataError:
+                if not lossy:
+                    raise
+                damaged = True
+        yield from self.video.decode(None)
+        if damaged:
+            self._warn("Some frames could not be decoded, and are left out.")
         # Some containers end without complaint when cut short, and some only guess their length.
-        if (self.container.duration or 0) / av.time_base > seconds + 1:
-            console.warn(f"{self.path} ends early, at {float(seconds):.1f} s. It may be cut short.")
+        if not self._stopped and (self.container.duration or 0) / av.time_base > seconds + 1:
+            self._warn(f"It ends early, at {float(seconds):.1f} s. It may be cut short.")
+
+    def _packets(self) -> Iterator[av.Packet]:
+        try:
+            for packet in self.container.demux():
+                if self._stopped:
+                    return
+                if packet.size:
+                    yield packet
+        except av.FFmpegError as error:
+            if not isinstance(self.source, Live):
+                raise
+            # What has been recorded cannot be had again.
+            self._warn(f"The stream broke off ({explain(error)}). What came before is kept.")
+
+
+def explain(error: av.FFmpegError) -> str:
+    return f"nothing came for {PATIENCE} s" if isinstance(error, av.ExitError) else error.strerror

@@ -1,130 +1,150 @@
-"""RGB frames to a video file that is in all else like the one that they came from."""
+"""Frames to a video that is in all else like the one that they came from."""
 
-from io import BytesIO
+import sys
 from pathlib import Path
 from typing import Self
 
 import av
-import numpy as np
-from av.stream import Stream
-from av.video.reformatter import ColorRange, VideoReformatter
+from av.stream import Disposition
+from av.video.frame import PictureType
 
-from dehazelab.inference.video.reader import Frame, VideoReader
-from dehazelab.io import console
+from dehazelab.inference.files.inputs import Live
+from dehazelab.inference.files.options import Options
+from dehazelab.inference.video import MUXERS, quicktime, tracks
+from dehazelab.inference.video.encoding import Encoding
+from dehazelab.inference.video.reader import VideoReader
 
-_H264 = "libx264", {"crf": "18", "preset": "veryfast"}
-_VP9 = "libvpx-vp9", {"crf": "24", "cpu-used": "5", "row-mt": "1"}
-_MATRIX_RGB, _MATRIX_BT709 = 0, 1  # FFmpeg's AVColorSpace
-_MUXERS = {".m4v": "mp4"}  # FFmpeg's own choice is a narrower dialect for iPods
-_TRACK_LABELS = ("language", "title")
+_QUICKTIME = ("mp4", "mov")
+_OF_THE_OLD_FILE = ("major_brand", "minor_version", "compatible_brands", "encoder")
+_QUICKTIME_TAGS = {
+    *("title", "artist", "album", "date", "comment", "genre", "copyright", "description"),
+    *("creation_time", "location", "timecode"),
+}
+"""Those that have a box of their own. Others need Apple's list of keys."""
 
 
 class VideoWriter:
-    """A context manager. The suffix decides the container."""
+    """A context manager that finishes the file unless an exception ends it.
 
-    def __init__(self, path: Path, reader: VideoReader) -> None:
-        self._reader = reader
-        self._webm = path.suffix.lower() == ".webm"
-        self._container = av.open(path, "w", _MUXERS.get(path.suffix.lower()))
-        self._container.metadata.update(reader.container.metadata)
-        self._video = self._add_video()
-        self._reformatter = VideoReformatter()
+    Args:
+        path: None for standard output.
+        suffix: Names the container. If it is empty, the input's own is kept where it can be.
+        size: The width and height of the frames that will be written.
+    """
+
+    def __init__(
+        self,
+        path: Path | None,
+        suffix: str,
+        reader: VideoReader,
+        size: tuple[int, int],
+        options: Options,
+    ) -> None:
+        self._path, self._reader, self._strip = path, reader, options.strip_metadata
+        self._muxer = MUXERS[suffix] if suffix else _own_muxer(reader)
+        self.encoding = Encoding(reader, self._muxer, size, options.quality)
+        self.lost = self.encoding.losses()
+        """The names of what the output lacks."""
+        self.still_hazy: list[str] = []
+        """The names of the further video tracks, which are copied."""
+        tags = {
+            key: value
+            for key, value in reader.container.metadata.items()
+            if not self._strip and key.lower() not in _OF_THE_OLD_FILE
+        }
+        self._copies_boxes = (
+            bool(path and isinstance(reader.source, Path) and not self._strip)
+            and self._muxer in _QUICKTIME
+            and "mov" in reader.container.format.name
+        )
+        self._container = av.open(
+            path or _StandardOutput(), "w", self._muxer, container_options=self._settings(tags)
+        )
+        self._container.metadata.update(tags)
         self._durations: dict[int | None, int] = {}
-        self._copied: dict[int, Stream] = {}
-        self._transcoded: dict[int, av.AudioStream] = {}
-        for stream in (*reader.container.streams.audio, *reader.container.streams.subtitles):
-            self._add_track(stream)
+        self._count = 0
+        self._tracks: dict[int, tracks.Track] = {}
+        self._add_tracks()
+
+    def _settings(self, tags: dict[str, str]) -> dict[str, str]:
+        settings, flags = {}, ""
+        if self._path is None:
+            settings["flush_packets"] = "1"
+            flags += "+frag_keyframe+empty_moov+delay_moov+default_base_moof"
+        if isinstance(self._reader.source, Live):
+            settings["avoid_negative_ts"] = "make_zero"  # its clock began long ago
+        if self.encoding.copies_signalling or self._muxer == "yuv4mpegpipe":
+            settings["strict"] = "unofficial"  # for 360° and 3D boxes, and for deep Y4M
+        if not self._copies_boxes and {key.lower() for key in tags} - _QUICKTIME_TAGS:
+            flags += "+use_metadata_tags"
+        return settings | ({"movflags": flags} if flags and self._muxer in _QUICKTIME else {})
+
+    def _add_tracks(self) -> None:
+        reader, container = self._reader, self._container
+        chapters = reader.container.chapters()
+        if chapters and not self._strip:
+            container.set_chapters(chapters)
+            if self._muxer in ("mpegts", "yuv4mpegpipe"):
+                self.lost.append("its chapters")
+        for source in reader.container.streams:
+            if source is reader.video:
+                is_relay = self._path is None and not isinstance(reader.source, Path)
+                self._video = self.encoding.add_to(container, low_delay=is_relay)
+                tracks.copy_labels(source, self._video, self._strip)
+            elif tracks.is_rebuilt(source, bool(chapters)) or (
+                self._strip and tracks.is_metadata(source)
+            ):
+                continue
+            elif track := tracks.add_track(container, source, self._strip, reader.other_packets):
+                self._tracks[source.index] = track
+                if source.type == "video" and Disposition.attached_pic not in source.disposition:
+                    self.still_hazy.append(tracks.describe(source))
+            else:
+                self.lost.append(tracks.describe(source))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         with self._container:
-            if failure is None:
-                self._mux_video(self._video.encode(None))
-                self._mux_other_tracks()
-                for audio in self._transcoded.values():
-                    self._container.mux(audio.encode(None))
+            if failure is not None:
+                return
+            self._mux(self._video.encode(None))
+            for track in self._tracks.values():
+                self._container.mux(track(None))
+        if self._copies_boxes and self._path and isinstance(self._reader.source, Path):
+            quicktime.copy_metadata(self._reader.source, self._path)
 
-    def write(self, frame: Frame) -> None:
-        encoder = self._video.cctx
-        rgb = av.VideoFrame.from_numpy_buffer(frame.rgb, self._reader.rgb_format)
-        rgb.colorspace = encoder.colorspace  # the matrix by which it will be converted
-        yuv = self._reformatter.reformat(
-            rgb, encoder.width, encoder.height, encoder.pix_fmt, dst_color_range=encoder.color_range
-        )
-        yuv.pts, yuv.time_base = frame.pts, self._reader.time_base
+    def write(self, frame: av.VideoFrame) -> None:
+        """Encode a frame that ``encoding.conform`` gave."""
+        frame.pict_type = PictureType.NONE  # the encoder would repeat the old one's choices
+        if self._muxer == "yuv4mpegpipe":
+            frame.pts, frame.duration, frame.time_base = self._count, 1, self.encoding.time_base
+        self._count += 1
         self._durations[frame.pts] = frame.duration
-        self._mux_video(self._video.encode(yuv))
-        self._mux_other_tracks()
+        self._mux(self._video.encode(frame))
 
-    def _add_video(self) -> av.VideoStream:
-        reader, first = self._reader, self._reader.first
-        codec, options = _VP9 if self._webm else _H264
-        video = self._container.add_stream(codec, reader.rate, options, time_base=reader.time_base)
-        assert isinstance(video, av.VideoStream)
-        encoder = video.cctx
-        encoder.width, encoder.height = first.width, first.height
-        ten_bits = reader.deep and not self._webm  # PyAV's build of VP9 has only eight
-        encoder.pix_fmt = _chroma_format(first) + ("10le" if ten_bits else "")
-        encoder.thread_type = "AUTO"
-        if first.format.is_rgb or first.format.has_palette or first.colorspace == _MATRIX_RGB:
-            encoder.colorspace, encoder.color_range = _MATRIX_BT709, ColorRange.MPEG
-        else:
-            encoder.colorspace, encoder.color_range = first.colorspace, first.color_range
-        encoder.color_primaries, encoder.color_trc = first.color_primaries, first.color_trc
-        if reader.video.sample_aspect_ratio:
-            encoder.sample_aspect_ratio = reader.video.sample_aspect_ratio
-        if matrix := first.side_data.get("DISPLAYMATRIX"):
-            video.set_display_matrix(np.frombuffer(bytes(matrix), np.int32).tolist())
-        return video
-
-    def _add_track(self, source: Stream) -> None:
-        """Copy sound or subtitles if the container takes their codec, else convert the sound."""
-        if _can_copy(source, self._container.format.name):
-            track = self._container.add_stream_from_template(source)
-            self._copied[source.index] = track
-        elif isinstance(source, av.AudioStream) and source.cctx:
-            track = self._transcoded[source.index] = self._container.add_stream(
-                "libopus" if self._webm else "aac",
-                layout=f"{source.cctx.channels}c",  # the usual layout for this many channels
-            )
-        else:
-            console.warn(f"Dropping a {source.type} track of {self._reader.path}: it does not fit.")
-            return
-        track.disposition = source.disposition
-        track.metadata.update({k: v for k, v in source.metadata.items() if k in _TRACK_LABELS})
-
-    def _mux_video(self, packets: list[av.Packet]) -> None:
+    def _mux(self, packets: list[av.Packet]) -> None:
         for packet in packets:
             # Encoders forget durations, and without its own the last frame is never shown.
             packet.duration = self._durations.pop(packet.pts, 0)
             self._container.mux(packet)
-
-    def _mux_other_tracks(self) -> None:
         while self._reader.other_packets:
             packet = self._reader.other_packets.popleft()
-            source = packet.stream
-            assert source is not None
-            if source.index in self._copied:
-                packet.stream = self._copied[source.index]
-                self._container.mux(packet)
-            elif source.index in self._transcoded and isinstance(source, av.AudioStream):
-                for sound in source.decode(packet):
-                    self._container.mux(self._transcoded[source.index].encode(sound))
+            if track := self._tracks.get(packet.stream_index):
+                self._container.mux(track(packet))
 
 
-def _can_copy(track: Stream, muxer: str) -> bool:
-    """Try a header, since a muxer may list a codec that it then refuses, as MOV does Opus."""
-    try:
-        with av.open(BytesIO(), "w", muxer) as trial:
-            trial.add_stream_from_template(track)
-            trial.start_encoding()
-    except ValueError, av.FFmpegError:
-        return False
-    return True
+class _StandardOutput:
+    """Cannot seek, so that FFmpeg writes a stream even when the shell redirects it to a file."""
+
+    def write(self, data: bytes) -> None:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
 
 
-def _chroma_format(frame: av.VideoFrame) -> str:
-    """4:2:0, which every player shows. H.264 allows it only for even sides."""
-    return "yuv444p" if frame.width % 2 or frame.height % 2 else "yuv420p"
+def _own_muxer(reader: VideoReader) -> str:
+    name = reader.container.format.name
+    if name in ("mjpeg", "jpeg_pipe", "png_pipe", "ppm_pipe"):
+        return "image2pipe"
+    return name if name in MUXERS.values() else "mp4" if "mp4" in name else "matroska"

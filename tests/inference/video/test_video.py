@@ -6,12 +6,14 @@ import av
 import numpy as np
 import pytest
 from inference.clips import COLOUR, MILLISECONDS, record
+from inference.commands import run
 from inference.fakes import darkener
 
-from dehazelab.errors import UserError
 from dehazelab.inference.dehazer import Dehazer
-from dehazelab.inference.files import dehaze_paths
-from dehazelab.inference.video.transcode import dehaze_video
+
+
+def dehaze_video(dehazer, source, target):
+    assert run(source, output=target, dehazer=dehazer, overwrite=True) == 0
 
 
 def decode(path, **track):
@@ -90,7 +92,7 @@ def test_a_folders_avi_becomes_mp4_in_the_same_colours(tmp_path, monkeypatch, co
     monkeypatch.chdir(tmp_path)
     Path("12:30").mkdir()
     record(tmp_path / "12:30/a.avi", codec=codec, pix_fmt=pix_fmt)
-    assert dehaze_paths(darkener(0), [Path("12:30")], Path("to:day"), 1.0, False) == 0
+    assert run("12:30", output="to:day", dehazer=darkener(0)) == 0
     frames = decode(tmp_path / "to:day/a.mp4")
     assert len(frames) == len(MILLISECONDS)
     assert np.allclose(frames[0].to_ndarray(format="rgb24"), COLOUR, atol=4)
@@ -102,18 +104,18 @@ def test_a_raw_stream_is_given_timestamps(tmp_path):
     assert len(times) == len(MILLISECONDS) and np.all(np.diff(times) > 0)
 
 
-def test_a_truncated_video_is_named_and_leaves_nothing(tmp_path):
+def test_a_truncated_video_is_named_and_leaves_nothing(tmp_path, capsys):
     source = record(tmp_path / "in.avi", codec="rawvideo", times=range(8))
     source.write_bytes(source.read_bytes()[:-10_000])
-    with pytest.raises(UserError, match=r"in\.avi"):
-        dehaze_video(darkener(), source, tmp_path / "out.mp4")
+    assert run(source, output=tmp_path / "out.mp4") == 1
+    assert "in.avi" in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == [source]
 
 
 def test_a_video_that_just_stops_is_done_with_a_warning(tmp_path, capsys):
     source = record(tmp_path / "in.mkv", codec="ffv1", times=range(0, 8000, 200))
     dehaze_video(darkener(), source, tmp_path / "whole.mp4")
-    assert not capsys.readouterr().err
+    assert "Warning" not in capsys.readouterr().err
     source.write_bytes(source.read_bytes()[: source.stat().st_size // 2])
     dehaze_video(darkener(), source, tmp_path / "half.mp4")
     assert "ends early" in capsys.readouterr().err

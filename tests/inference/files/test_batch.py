@@ -2,25 +2,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from inference.fakes import darkener
+from inference.commands import run
 from PIL import Image
 
 from dehazelab.errors import UserError
-from dehazelab.inference.files import dehaze_paths
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+from dehazelab.inference.files.batch import dehaze_paths
+from dehazelab.inference.files.options import Options
 
 
 def save(name, level=200, mode="RGB"):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     Image.new("L", (8, 6), level).convert(mode).save(name, "PNG")
-
-
-def run(*inputs, output, overwrite=False):
-    return dehaze_paths(darkener(), [*map(Path, inputs)], Path(output), 1.0, overwrite)
 
 
 def levels(folder):
@@ -98,3 +90,24 @@ def test_a_command_that_cannot_work_is_refused(source, output, message):
     Path("empty").mkdir()
     with pytest.raises(UserError, match=message):
         run(source, output=output)
+
+
+def test_a_folder_takes_the_format_asked_for_and_a_shared_warning_is_shown_once(capsys):
+    Path("in").mkdir()
+    for name in "abc":
+        Image.new("RGBA", (8, 6), (200, 200, 200, 128)).save(f"in/{name}.png")
+    Path("in/d.CR2").write_text("raw")
+    assert run("in", output="out", format=".jpg") == 0
+    assert levels("out") == {"a.jpg": 100, "b.jpg": 100, "c.jpg": 100}
+    messages = capsys.readouterr().err
+    assert messages.count("transparency") == 2 and "2 more" in messages and "camera raw" in messages
+
+
+def test_a_model_that_fails_to_load_ends_the_command_and_writes_nothing():
+    def load():
+        raise UserError("No such model.")
+
+    save("in/a.png")
+    with pytest.raises(UserError, match="No such model"):
+        dehaze_paths(load, ["in"], "out", Options())
+    assert not Path("out").exists()

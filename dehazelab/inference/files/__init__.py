@@ -1,0 +1,1 @@
+"""Dehazing files, folders, pipes and streams: what ``dehazelab dehaze`` does."""
