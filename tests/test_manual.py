@@ -27,8 +27,8 @@ from dehazelab.runs.folder import find_runs
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-ELSEWHERE = "data download|workspace|launcher=slurm"
-"""These need the internet or a cluster. Their own tests stand something in for that."""
+ELSEWHERE = "data download|workspace|launcher=slurm|--serve"
+"""These need the internet or a cluster, or never end. They have tests of their own."""
 
 
 def blocks(page, language):
@@ -121,6 +121,18 @@ def test_the_results_are_those_of_the_stored_summaries(monkeypatch):
     results, problems = read_results(find_runs([Path("docs/runs")]))
     assert not problems
     assert render(results) == Path("docs/results.md").read_text(encoding="utf-8")
+
+
+def test_the_python_page_runs(desk):
+    names = {}
+    for block in blocks(ROOT / "docs" / "python.md", "python"):
+        small = block.replace("max_steps=500", "max_steps=3").replace("interval=50", "interval=2")
+        exec(small, names)
+    assert dehazelab.load("gainnet.safetensors", engine="torch")(hazy_photo(5, 7)).shape == (
+        5,
+        7,
+        3,
+    )
 
 
 def test_every_link_between_pages_leads_somewhere():

@@ -45,7 +45,7 @@ def benchmark(
 ) -> None:
     """Time our path beside the stock engines, on this machine."""
     if training:
-        from dehazelab.training.process import let_idle_threads_sleep
+        from dehazelab.io.process import let_idle_threads_sleep
 
         let_idle_threads_sleep()
         from dehazelab.benchmark.training import benchmark_training

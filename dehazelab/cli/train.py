@@ -25,11 +25,11 @@ from dehazelab.errors import ClassNotNamed, UserError, require
 from dehazelab.io.config import CONF, compose_config, plain, unknown_key
 from dehazelab.io.console import err, fail, out
 from dehazelab.io.formats import as_typed
+from dehazelab.io.process import let_idle_threads_sleep
 from dehazelab.models import ENTRY_POINT_GROUP
 from dehazelab.runs.folder import Run, folder_name
 from dehazelab.runs.identity import is_circumstance
 from dehazelab.runs.lifecycle import Paused, resume_arguments
-from dehazelab.training.process import let_idle_threads_sleep
 
 _SCHEDULE_KEYS = ("name", "stages", "guide", "guide_shrink", "guide_white")
 

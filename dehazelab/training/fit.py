@@ -21,6 +21,7 @@ from dehazelab.evaluation.evaluator import Evaluator
 from dehazelab.evaluation.scoring import Scorer
 from dehazelab.io.config import parse
 from dehazelab.io.console import err, warn
+from dehazelab.io.process import reuse_freed_memory
 from dehazelab.models.custom import CustomNetwork
 from dehazelab.models.fingerprint import network_fingerprint, own_source_files
 from dehazelab.models.registry import with_defaults
@@ -38,7 +39,6 @@ from dehazelab.training.config import initial_weights
 from dehazelab.training.loggers import Logging, log_results, open_loggers
 from dehazelab.training.module import DehazeModule
 from dehazelab.training.preflight import check_training, half_precision_failure
-from dehazelab.training.process import reuse_freed_memory
 from dehazelab.training.trainer import (
     create_trainer,
     is_parallel,

@@ -1,4 +1,4 @@
-"""Settings of the training process itself that matter on a CPU."""
+"""Settings of the process itself that matter on a CPU."""
 
 import ctypes
 import os
