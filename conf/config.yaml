@@ -36,7 +36,8 @@ optimizer:
 
 data:
   root: null  # null is $DEHAZELAB_DATA, else ./data
-  path: null  # of the dataset "folder"
+  path: null  # of the dataset "folder" or "clear"
+  folders: {}  # more datasets of your own: +data.folders.NAME=PATH
   unpaired_path: null  # of the dataset "unpaired"
   tests: []  # scored beside each dataset's own test split
   crop: [128, 128]

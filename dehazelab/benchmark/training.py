@@ -38,7 +38,7 @@ def _plain_steps(training: Training) -> Iterator[None]:
     """Float32 and channels-first, in one process. Each draw decodes its image, makes its haze and
     computes the guide of its crop at full size."""
     data, module, size = training.data, training.module, training.data.batch_size
-    pyramid = Pyramid(tuple(data.recipe.sides), guide=None, rehazed=False)
+    pyramid = Pyramid(tuple(data.recipe.sides), guide=None)
     sets = {
         name: [Prepared(e, pyramid, None) for e in found] for name, found in data.examples.items()
     }

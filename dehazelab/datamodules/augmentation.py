@@ -14,6 +14,7 @@ _KINDS = {
     "hazy": "image",
     "clear": "image",
     "depth": "mask",
+    "sky": "mask",
     "transmission": "mask",
     "guide": "mask",
 }

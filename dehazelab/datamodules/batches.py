@@ -13,32 +13,35 @@ from dehazelab.datamodules.augmentation import Augmentation
 from dehazelab.datamodules.cache import Layers, Prepared
 from dehazelab.datamodules.guide import Guide
 from dehazelab.datamodules.recipe import Recipe
-from dehazelab.datamodules.synthesis import Haze, Weather, fixed_rng
+from dehazelab.datamodules.synthesis import Haze, Scene, fixed_rng
+from dehazelab.datamodules.weather import Weather
 from dehazelab.errors import UserError
 from dehazelab.images.tensors import to_array, to_bytes, to_planes, to_unit
 
 Batch = dict[str, Tensor]
-"""``hazy``, ``clear``, ``paired`` and the targets that were asked for. Images and the guide
-are N×C×H×W uint8, the rest float. ``clear`` means nothing where ``paired`` is false."""
+"""``hazy``, ``clear``, the flags ``paired`` and ``synthetic``, and the targets that were asked for.
+Images and the guide are N×C×H×W uint8, the other targets float. ``clear`` means nothing where
+``paired`` is false."""
 
 _PHOTOGRAPHED = ("hazy", "clear", "transmission", "guide")
 
 
 def _sample(layers: Layers, haze: Haze | Weather | None, rng: np.random.Generator) -> Batch:
     """One sample's tensors, with ``haze`` in place of any that was photographed."""
-    paired = {"paired": torch.tensor("clear" in layers)}
+    flags = {"paired": torch.tensor("clear" in layers), "synthetic": torch.tensor(bool(haze))}
     if haze:
-        planes = to_planes(layers["clear"])
-        hazed = haze.draw(clear := to_unit(planes), to_planes(layers["depth"]), rng)
-        target = planes if hazed.clear is clear else to_bytes(hazed.clear)
-        return paired | hazed._asdict() | {"hazy": to_bytes(hazed.hazy), "clear": target}
+        hazed = haze.draw(
+            Scene.from_arrays(layers["clear"], layers.get("depth"), layers.get("sky")), rng
+        )
+        images = {"hazy": to_bytes(hazed.hazy), "clear": to_bytes(hazed.clear)}
+        return flags | hazed._asdict() | images
     sample = {name: to_planes(layers[name]) for name in _PHOTOGRAPHED if name in layers}
     sample.setdefault("clear", sample["hazy"])
     if "guide" in sample:
         sample.setdefault("transmission", sample["guide"])
     if "airlight" in layers:
         sample["airlight"] = torch.tensor(layers["airlight"]).view(3, 1, 1)
-    return paired | sample
+    return flags | sample
 
 
 @dataclass
@@ -54,7 +57,7 @@ class Collate:
                 sample["guide"] = guide
         for sample in samples if "transmission" in self.targets else []:
             sample["transmission"] = to_unit(sample["transmission"])
-        names = {"hazy", "clear", "paired", *self.targets}
+        names = {"hazy", "clear", "paired", "synthetic", *self.targets}
         return {name: torch.stack([sample[name] for sample in samples]) for name in names}
 
 
@@ -93,12 +96,9 @@ class TrainingBatches(Dataset[Batch | UserError]):
         prepared = self.sets[name][rng.integers(len(self.sets[name]))]
         layers = prepared.read(int(rng.integers(len(recipe.sides))))
         haze: Haze | Weather | None = None if "hazy" in layers else recipe.haze
-        # A prior's result comes with no true transmission or airlight.
-        if rehaze and "unsmogged" in layers and set(self.collate.targets) <= {"clear", "guide"}:
-            layers = {"hazy": layers["clear"], "clear": layers["unsmogged"]}
-        elif rehaze and "depth" in layers:
+        if prepared.example.weathered or (rehaze and "clear" in layers):
             haze = recipe.weather
-        used = ("clear", "depth") if haze else (*_PHOTOGRAPHED, "airlight")
+        used = Scene._fields if haze else (*_PHOTOGRAPHED, "airlight")
         layers = {name: x for name, x in layers.items() if name in used}
         layers = self.augment(_cover(layers, recipe.crop), rng)
         sample = _sample(layers, haze, rng)

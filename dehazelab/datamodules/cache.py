@@ -16,7 +16,6 @@ import torch
 import xxhash
 
 from dehazelab.datamodules.guide import Guide
-from dehazelab.datamodules.rehazing import for_rehazing
 from dehazelab.datasets.example import Example
 from dehazelab.images.sizes import shrink
 from dehazelab.images.tensors import to_array, to_batch
@@ -29,7 +28,7 @@ MOST_CACHED = 5000
 """A larger set is decoded at each draw. Such sets hold small images, and would fill a disk."""
 
 Layers = dict[str, np.ndarray]
-"""An example at one scale: its ``Frames``' fields, ``guide`` and ``unsmogged``."""
+"""An example at one scale: its ``Frames``' fields, and ``guide``."""
 
 
 class Entry(NamedTuple):
@@ -74,8 +73,6 @@ class Pyramid:
     sides: tuple[int, ...]
     """The short side at each scale, rising. Images are never enlarged to reach it."""
     guide: Guide | None
-    rehazed: bool
-    """Whether a pair gets a depth map to be hazed anew by or, if it is smoggy, a clearer image."""
 
     def compute(self, example: Example, sides: tuple[int, ...]) -> list[Layers]:
         frames = {name: x for name, x in vars(example.read()).items() if x is not None}
@@ -87,8 +84,6 @@ class Pyramid:
         layers = {name: shrink(x, factor) if x.ndim > 1 else x for name, x in frames.items()}
         if "hazy" not in layers:
             return layers
-        if self.rehazed and "clear" in layers:
-            layers |= for_rehazing(layers)
         if self.guide:
             transmission, airlight, _ = self.guide(to_batch(layers["hazy"]))
             layers["guide"] = to_array(transmission[0])[..., 0]

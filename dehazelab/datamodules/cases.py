@@ -8,9 +8,15 @@ import torch
 from torch import Tensor
 from torch.utils.data import IterableDataset
 
-from dehazelab.datamodules.synthesis import Haze, fixed_rng
+from dehazelab.datamodules.synthesis import Haze, Scene, fixed_rng
+from dehazelab.datamodules.weather import TEST_WEATHER
 from dehazelab.datasets.catalog import TestSet
-from dehazelab.images.tensors import to_array, to_planes, to_unit
+from dehazelab.datasets.example import Example
+from dehazelab.images.sizes import shrink
+from dehazelab.images.tensors import to_array, to_planes
+
+_WEATHERED_SIDE = 1200
+"""A clear photograph is tested at no larger a short side, which bounds the memory for its haze."""
 
 
 @dataclass
@@ -24,7 +30,7 @@ class Case:
 
 
 def count_cases(test_set: TestSet, haze: Haze) -> int:
-    return sum(haze.draws if example.synthetic else 1 for example in test_set.examples)
+    return sum(haze.draws if e.synthetic and not e.weathered else 1 for e in test_set.examples)
 
 
 def cases(test_set: TestSet, haze: Haze) -> Iterator[Case]:
@@ -34,12 +40,27 @@ def cases(test_set: TestSet, haze: Haze) -> Iterator[Case]:
             yield Case(example.name, example.origin, frames.hazy, frames.clear, frames.transmission)
             continue
         assert frames.clear is not None and frames.depth is not None
-        clear, depth = to_unit(to_planes(frames.clear)), to_planes(frames.depth)
+        if example.weathered:
+            yield _under_weather(example, frames.clear, frames.depth, frames.sky)
+            continue
+        scene = Scene.from_arrays(frames.clear, frames.depth)
         for draw in range(haze.draws):
-            hazed = haze.draw(clear, depth, fixed_rng(example.name, draw))
+            hazed = haze.draw(scene, fixed_rng(example.name, draw))
             name = f"{example.name}_{draw + 1}" if haze.draws > 1 else example.name
             transmission = hazed.transmission[0].numpy()
             yield Case(name, example.origin, to_array(hazed.hazy), frames.clear, transmission)
+
+
+def _under_weather(
+    example: Example, clear: np.ndarray, depth: np.ndarray, sky: np.ndarray | None
+) -> Case:
+    """The reference is the weather's target, which is what training asks for."""
+    factor = min(depth.shape) / _WEATHERED_SIDE
+    sky = None if sky is None else shrink(sky, factor)
+    scene = Scene.from_arrays(shrink(clear, factor), shrink(depth, factor), sky)
+    hazy, target, transmission, _ = TEST_WEATHER.draw(scene, fixed_rng(example.name))
+    images = to_array(hazy), to_array(target)
+    return Case(example.name, example.origin, *images, transmission[0].numpy())
 
 
 @dataclass

@@ -100,15 +100,10 @@ class DehazeDataModule(LightningDataModule):
 
     @cached_property
     def test_sets(self) -> list[catalog.TestSet]:
-        recipe = self.recipe
-        names = dict.fromkeys(recipe.tested + recipe.tests)
-        return [catalog.test_set(n, recipe.root_folder, recipe.location(n)) for n in names]
+        return self.recipe.catalog.test_sets(self.recipe.test_names, self.recipe.datasets)
 
     def _list(self, split: str, names: list[str]) -> dict[str, list[Example]]:
-        recipe = self.recipe
-        return {
-            n: catalog.examples(n, split, recipe.root_folder, recipe.location(n)) for n in names
-        }
+        return {name: self.recipe.catalog.examples(name, split) for name in names}
 
     def scenes(self) -> dict[str, list[str]]:
         """The scenes that training sees, by dataset."""
@@ -142,7 +137,7 @@ class DehazeDataModule(LightningDataModule):
         self._check(targets)
         self.collate, cache, recipe = Collate(targets, guide), ImageCache(), self.recipe
         sets = {
-            name: cache.prepare(name, found, self._pyramid(name, tuple(recipe.sides)))
+            name: cache.prepare(name, found, self._pyramid(tuple(recipe.sides)))
             for name, found in self.examples.items()
         }
         self.batches = TrainingBatches(sets, recipe, self.collate, self.seed)
@@ -150,7 +145,7 @@ class DehazeDataModule(LightningDataModule):
         self.validation: dict[str, ValidationImages] = {}
         for name, found in self._held_out.items():
             if found and (found[0].paired or not paired):
-                pyramid = self._pyramid(name, (min(max(recipe.sides), VALIDATION_SIDE),))
+                pyramid = self._pyramid((min(max(recipe.sides), VALIDATION_SIDE),))
                 chosen = cache.prepare(name, evenly_spaced(found, recipe.val_images), pyramid)
                 self.validation |= self._validation_sets(name, chosen)
         if not self.validation:
@@ -160,7 +155,7 @@ class DehazeDataModule(LightningDataModule):
     def _check(self, targets: Collection[str]) -> None:
         recipe = self.recipe
         if recipe.path and "path" not in map(catalog.path_key, recipe.datasets + recipe.tests):
-            warn(f"data.path is for data=folder, and this run trains on {recipe.name}.")
+            warn(f"data.path is for data=folder or data=clear, not for {recipe.name}.")
         for name, examples in self.examples.items():
             if name in recipe.tested and not examples[0].paired:
                 warn(f"'{name}' has no clear images, so only the guide's loss can use it.")
@@ -170,19 +165,18 @@ class DehazeDataModule(LightningDataModule):
                 "with a guide, such as double_error.",
             )
 
-    def _pyramid(self, name: str, sides: tuple[int, ...]) -> Pyramid:
-        guide = self.collate.guide if set(self.collate.targets) - {"clear"} else None
-        return Pyramid(sides, guide, self.recipe.rehaze.get(name, 0) > 0)
+    def _pyramid(self, sides: tuple[int, ...]) -> Pyramid:
+        return Pyramid(sides, self.collate.guide if set(self.collate.targets) - {"clear"} else None)
 
     def _validation_sets(self, name: str, chosen: list[Prepared]) -> dict[str, ValidationImages]:
-        recipe = self.recipe
-        haze = recipe.haze if chosen[0].example.synthetic else None
-        sets = {name: ValidationImages(chosen, haze, self.collate)}
-        if recipe.rehaze.get(name) and (deep := [p for p in chosen if "depth" in p.read(0)]):
-            # An image without haze can score an infinite PSNR, and would drown the others.
-            weather = replace(recipe.weather, clear_share=0)
-            sets[f"{name}_weather"] = ValidationImages(deep, weather, self.collate)
-        return sets
+        recipe, example = self.recipe, chosen[0].example
+        # An image without haze can score an infinite PSNR, and would drown the others.
+        weather = ValidationImages(chosen, replace(recipe.weather, clear_share=0), self.collate)
+        if example.weathered:
+            return {name: weather}
+        own = ValidationImages(chosen, recipe.haze if example.synthetic else None, self.collate)
+        rehazed = recipe.rehaze.get(name) and example.paired
+        return {name: own, f"{name}_weather": weather} if rehazed else {name: own}
 
     def train_dataloader(self) -> DataLoader[Any]:
         trainer, size = self.trainer, self.batch_size

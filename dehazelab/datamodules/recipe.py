@@ -1,17 +1,18 @@
 """The ``data`` section of the config."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from dehazelab.datamodules.synthesis import Haze, Weather
-from dehazelab.datasets import catalog
+from dehazelab.datamodules.synthesis import Haze
+from dehazelab.datamodules.weather import Weather
+from dehazelab.datasets.catalog import DATASETS, SOURCES, Catalog
 from dehazelab.errors import require
-from dehazelab.io.config import refuse_unknown
+from dehazelab.io.config import as_list, refuse_unknown
 from dehazelab.io.console import warn
 from dehazelab.io.locations import absolute, data_root
 
-_UNTESTED = {name for name, source in catalog.SOURCES.items() if not source.tested}
+_UNTESTED = {name for name, source in SOURCES.items() if not source.tested}
 
 
 @dataclass
@@ -37,8 +38,10 @@ class Recipe:
     workers: int | None = None
     root: str | None = None
     path: str | None = None
-    """Where the ``folder`` dataset is."""
+    """Where the dataset ``folder`` or ``clear`` is."""
     unpaired_path: str | None = None
+    folders: dict[str, str] = field(default_factory=dict)
+    """More folders of the user's own, each a dataset under its name."""
 
     def __post_init__(self) -> None:
         require(
@@ -51,7 +54,11 @@ class Recipe:
         require((self.workers or 0) >= 0, "data.workers must be 0 or more.")
         require(self.val_images > 0, "data.val_images must be 1 or more.")
         for key in ("weights", "rehaze"):
-            refuse_unknown(vars(self)[key], catalog.DATASETS, f"data.{key}.")
+            refuse_unknown(vars(self)[key], [*DATASETS, *self.folders], f"data.{key}.")
+        require(
+            not {"folder", "clear"} <= set(self.datasets),
+            "data.path is the folder of one dataset. Give the pairs as +data.folders.NAME=PATH.",
+        )
 
     @property
     def datasets(self) -> list[str]:
@@ -66,9 +73,16 @@ class Recipe:
     def root_folder(self) -> Path | None:
         return Path(self.root) if self.root else None
 
-    def location(self, dataset: str) -> Path | None:
-        path = vars(self).get(catalog.path_key(dataset))
-        return Path(path) if path else None
+    @property
+    def catalog(self) -> Catalog:
+        return Catalog.from_config(vars(self))
+
+    @property
+    def test_names(self) -> list[str]:
+        """The test sets. A named folder that nothing else asks for is one, so none is ignored."""
+        asked = self.tested + self.tests
+        used = {name.partition(":")[0].casefold() for name in asked}
+        return asked + [name for name in self.folders if name.casefold() not in used]
 
 
 def locate_data(section: dict[str, Any]) -> dict[str, Any]:
@@ -77,6 +91,13 @@ def locate_data(section: dict[str, Any]) -> dict[str, Any]:
     data = section | {"root": root and str(root)}
     data |= {key: data[key] and absolute(data[key]) for key in ("path", "unpaired_path")}
     require(isinstance(data["weights"], dict), "Give each dataset its weight: data.weights.nyu=1")
+    if folders := Catalog.from_config(data).folders:
+        data["folders"] = {name: absolute(path) for name, path in folders.items()}
+    if folders and data["name"] == "folder":
+        # data=folder trains on all of the user's folders but those that are named as test sets.
+        tests = {name.partition(":")[0].casefold() for name in as_list(data["tests"])}
+        weights = {name: 1 for name in folders if name.casefold() not in tests} | data["weights"]
+        data["weights"] = weights if data["path"] else weights | {"folder": 0}
     drawn = {name for name, weight in data["weights"].items() if weight}
     if root is None and data["name"] == "mix" and drawn <= {"nyu", "ntire18"}:
         warn("There is no data root (DEHAZELAB_DATA), so this trains on the built-in sample.")

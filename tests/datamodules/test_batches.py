@@ -4,17 +4,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from skimage import data as photos
-from tiny_data import haze, save, scene
+from tiny_data import save, scene
 
 from dehazelab.datamodules.augmentation import Augmentation
 from dehazelab.datamodules.cache import Prepared, Pyramid
 from dehazelab.datamodules.datamodule import DehazeDataModule
 from dehazelab.datamodules.guide import Guide
-from dehazelab.datamodules.rehazing import is_smoggy, recover_depth, remove_smog
 from dehazelab.datasets.example import ImagePair
 from dehazelab.errors import UserError
-from dehazelab.images.tensors import to_array, to_batch
 from dehazelab.io.config import compose_config, plain
 
 TARGETS = {"guide", "transmission", "airlight"}
@@ -88,13 +85,6 @@ def test_weather_is_sometimes_clear_and_otherwise_lowers_contrast(data):
     assert hazy.mean() < 0.9 * clear.mean()
 
 
-def test_depth_is_recovered_from_a_pair():
-    clear, depth = scene(3, 120, 160)
-    airlight = torch.full((1, 3, 1, 1), 0.85)
-    found = recover_depth(to_batch(haze(clear, depth)), to_batch(clear), airlight)
-    assert np.abs(found[0, 0].numpy() - depth).mean() < 0.07
-
-
 def test_an_argument_that_albumentations_would_ignore_is_refused():
     with pytest.raises(UserError, match="var_limit"):
         Augmentation([{"_target_": "albumentations.GaussNoise", "var_limit": 5}], "data.augment")
@@ -104,7 +94,7 @@ def test_the_cache_decodes_once_and_notices_a_changed_file(tmp_path, monkeypatch
     files = tmp_path / "hazy.bmp", tmp_path / "clear.bmp"
     for file in files:
         save(file, scene(0)[0])
-    example, pyramid = ImagePair("a", "a", files), Pyramid((24, 999), Guide("dcp", 4), False)
+    example, pyramid = ImagePair("a", "a", files), Pyramid((24, 999), Guide("dcp", 4))
     first = pyramid.store(example)
     with monkeypatch.context() as patch:
         patch.setattr(ImagePair, "read", None)
@@ -120,35 +110,3 @@ def test_the_cache_decodes_once_and_notices_a_changed_file(tmp_path, monkeypatch
     changed = Prepared(example, pyramid, pyramid.store(example))
     np.testing.assert_array_equal(changed.read(1)["hazy"], scene(1)[0])
     assert first.file != changed.entry.file
-
-
-def city(density):
-    """A textured ground that recedes to a white sky, and the same under smog."""
-    clear = scene(5, 240, 320)[0]
-    clear[::4], clear[:60] = 0, 217
-    depth = np.broadcast_to(np.linspace(1.3, 0.1, 240)[:, None], (240, 320))
-    return to_batch(haze(clear, depth, beta=density)), to_batch(clear)
-
-
-def test_smog_is_told_from_clear_air_under_the_same_sky():
-    assert is_smoggy(city(1.0)[0])
-    assert not is_smoggy(city(0.05)[0])
-    for photo in (photos.astronaut, photos.coffee, photos.chelsea, photos.rocket):
-        assert not is_smoggy(to_batch(photo()))
-
-
-def test_removing_smog_nears_the_clear_scene_and_keeps_the_sky():
-    smoggy, clear = city(1.0)
-    result = remove_smog(smoggy)
-    assert (result - clear).abs().mean() < 0.5 * (smoggy - clear).abs().mean()
-    assert (result - smoggy)[:, :, :55].abs().max() < 2 / 255
-
-
-def test_a_smoggy_reference_is_an_input_and_never_a_target_for_weather(data, tmp_path):
-    smoggy = to_array(city(1.0)[0][0])
-    for number in range(3):
-        save(tmp_path / "clear" / f"{number}.png", smoggy + number)
-        save(tmp_path / "hazy" / f"{number}.png", smoggy // 2 + 100 + number)
-    overrides = "data=folder", f"data.path={tmp_path}", "+data.rehaze.folder=1"
-    batch = data(*overrides, "data.weather.clear_share=1").batches[range(16)]
-    assert batch["clear"].float().mean() < batch["hazy"].float().mean() - 10

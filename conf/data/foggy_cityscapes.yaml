@@ -1,0 +1,3 @@
+name: foggy_cityscapes
+weights: {foggy_cityscapes: 1}
+sides: [512, 1024]

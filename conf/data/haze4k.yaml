@@ -1,0 +1,2 @@
+name: haze4k
+weights: {haze4k: 1}
