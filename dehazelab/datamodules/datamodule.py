@@ -37,7 +37,8 @@ class DehazeDataModule(LightningDataModule):
     """Training crops, and whole validation and test images, of any choice of the data group.
 
     A batch is a dict of ``hazy`` and ``clear`` (N×3×H×W floats in [0, 1]), ``paired`` (N booleans,
-    false where there is no clear image) and any other targets that the module's losses need.
+    false where there is no clear image), ``synthetic`` (true where the haze was made for this
+    sample) and any other targets that the module's losses need.
     A sample depends only on the seed and on its position in the run. Under ``max_steps`` the
     whole run is one epoch. Otherwise an epoch has as many samples as there are training images.
 
