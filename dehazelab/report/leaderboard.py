@@ -144,13 +144,20 @@ def leaderboards(experiments: Sequence[Experiment]) -> list[Board]:
                     entrants[home][experiment].append(result)
 
     boards = [_board(name, members) for (name, *_), members in entrants.items()]
-    boards.sort(key=lambda board: ("psnr" not in board.metrics, -len(board.rows), board.test_set))
+    boards.sort(key=_interest)
     for name in {board.test_set for board in boards}:
         namesakes = [board for board in boards if board.test_set == name]
         if len(namesakes) > 1:
             for number, board in enumerate(namesakes, start=1):
                 board.title = f"{name}, {number} of {len(namesakes)}"
     return boards
+
+
+def _interest(board: Board) -> tuple:
+    """First come the sets with references, the most runs, and the most that trained on them."""
+    summaries = [result.summary for row in board.rows for result in row.results]
+    at_home = sum(each.kind == "train" and each.data == board.test_set for each in summaries)
+    return "psnr" not in board.metrics, -len(summaries), -at_home, board.test_set
 
 
 def _board(test_set: str, members: dict[Experiment, list[Result]]) -> Board:

@@ -37,6 +37,7 @@ export function cellsOf({ board, ranks }, rows) {
 function asCsv({ board, compared, ranks }) {
   const cell = (value) => {
     if (typeof value !== "string") return value ?? "";
+    if (/^-?Infinity$/.test(value)) return value.replace("Infinity", "inf");
     // A spreadsheet runs a cell that starts with one of these, unless an apostrophe leads it.
     const text = value.replace(/^[-=+@\t\r']/, "'$&");
     return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;

@@ -12,6 +12,7 @@ export function cost(view) {
   const rows = chosen.filter(
     (row) => row.kind !== "baseline" && Number.isFinite(meanOf(row, metric)),
   );
+  if (rows.length < 2) return nothing;
   const timed = Map.groupBy(
     rows.filter((row) => row.latency),
     (row) => row.latency.conditions,
