@@ -16,8 +16,12 @@ from dehazelab.metrics import METRICS
 class ImageMetric(Metric):
     """The mean of per-image values, over all batches and all processes.
 
+    ``update(images, references)`` takes N×3×H×W RGB tensors, as uint8 or as floats in [0, 1], and
+    ``score(image, reference)`` takes H×W×3 uint8 arrays. Both measure 8-bit images on the CPU.
     A subclass defines ``measure(image)``, or ``measure(image, reference)`` if it needs one.
-    Keyword arguments are those of any torchmetrics ``Metric``.
+
+    Args:
+        **options: Those of any torchmetrics ``Metric``.
     """
 
     is_differentiable = False
@@ -32,8 +36,9 @@ class ImageMetric(Metric):
     count: Tensor
 
     def __init_subclass__(cls) -> None:
-        if facts := METRICS.get(cls.__module__.removeprefix(f"{__package__}.")):
-            cls.higher_is_better = facts.higher_is_better
+        for facts in METRICS.values():
+            if f"{cls.__module__}:{cls.__name__}" == f"{__package__}.{facts.location}":
+                cls.higher_is_better = facts.higher_is_better
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)

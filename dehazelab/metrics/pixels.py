@@ -7,6 +7,7 @@ from numba import njit
 
 # MATLAB's. OpenCV and Pillow round these weights, which moves the scores.
 GREY_WEIGHTS = (0.298936021293775, 0.587043074451121, 0.114020904255103)
+_LUMA_WEIGHTS = (65.481 / 255, 128.553 / 255, 24.966 / 255)
 
 STRIP_PIXELS = 1 << 16
 
@@ -22,6 +23,11 @@ def strips(plane: np.ndarray, multiple: int = 1) -> Iterator[slice]:
 def mix(image: np.ndarray, weights: tuple[float, float, float]) -> np.ndarray:
     """A weighted sum of R, G and B, in float64."""
     return weights[0] * image[..., 0] + weights[1] * image[..., 1] + weights[2] * image[..., 2]
+
+
+def luma(image: np.ndarray) -> np.ndarray:
+    """H×W×1: BT.601's Y, from 16 to 235 and unrounded."""
+    return (mix(image, _LUMA_WEIGHTS) + 16)[..., None]
 
 
 def round_half_up(values: np.ndarray) -> np.ndarray:

@@ -77,12 +77,12 @@ def test_wrong_inputs_are_refused(shapes, message):
 def test_every_metric_says_which_way_is_better():
     classes = [getattr(metrics, facts.class_name) for facts in metrics.METRICS.values()]
     lower = {each.__name__ for each in classes if not each.higher_is_better}
-    assert lower == {"CIEDE2000", "HueShift", "Clipped", "FADE"}
+    assert lower == {"CIEDE2000", "HueShift", "Clipped", "FADE", "NIQE", "LPIPS", "VggLPIPS"}
 
 
 def test_an_unknown_name_lists_the_known_ones():
-    with pytest.raises(UserError, match=r"lpips.*psnr, ssim"):
-        metrics.create("lpips")
+    with pytest.raises(UserError, match=r"Did you mean 'lpips'.*psnr, ssim"):
+        metrics.create("lpisp")
 
 
 def test_the_directions_load_without_torch():

@@ -5,7 +5,7 @@ from scipy.ndimage import gaussian_filter
 from scipy.signal import convolve2d
 from skimage.color import rgb2hsv
 
-from dehazelab.metrics.scene_statistics import (
+from dehazelab.metrics.learned.scene_statistics import (
     colour_statistics,
     contrast_energies,
     normalise_locally,

@@ -5,19 +5,22 @@ from typing import Any
 
 import cv2
 import numpy as np
-from scipy.special import gamma
 
 from dehazelab.metrics.base import ImageMetric
-from dehazelab.metrics.libsvm import Regressor
-from dehazelab.metrics.model_files import ModelFiles
-from dehazelab.metrics.phase_congruency import edge_strength
-from dehazelab.metrics.pixels import entropy_bits, grey_levels, round_half_up, strips
-from dehazelab.metrics.scene_statistics import (
+from dehazelab.metrics.learned.libsvm import Regressor
+from dehazelab.metrics.learned.model_files import ModelFiles
+from dehazelab.metrics.learned.phase_congruency import edge_strength
+from dehazelab.metrics.learned.scene_statistics import (
+    MOMENT_RATIOS,
+    SHAPES,
     colour_statistics,
     contrast_energies,
+    decimate,
+    halve,
     normalise_locally,
 )
-from dehazelab.metrics.wavelet import cdf97
+from dehazelab.metrics.learned.wavelet import cdf97
+from dehazelab.metrics.pixels import entropy_bits, grey_levels, round_half_up, strips
 
 FEATURES = 17
 
@@ -29,23 +32,23 @@ FILES = ModelFiles(
 )
 
 _EXPOSURES = (1 / 3.5, 1 / 5.5, 1 / 7.5, 3.5, 5.5, 7.5)
-_BICUBIC_HALVING = np.array([-3, -9, 29, 111, 111, 29, -9, -3]) / 256
-
-# Shapes of the generalised Gaussian, and the E[x²]/E[|x|]² of each.
-_SHAPES = np.arange(200, 10_001) / 1000
-_MOMENT_RATIOS = gamma(1 / _SHAPES) * gamma(3 / _SHAPES) / gamma(2 / _SHAPES) ** 2
 
 
 class BIQME(ImageMetric):
-    """Contrast, sharpness, brightness, colour and naturalness, regressed to about [0, 1]."""
+    """Contrast, sharpness, brightness, colour and naturalness, regressed to about [0, 1].
+
+    Args:
+        root: The data root, whose ``metric-models`` folder may hold the authors' files.
+        **options: Those of any torchmetrics ``Metric``.
+    """
 
     needs_model = True
     smallest_side = 16
 
     def __init__(self, root: Path | None = None, **options: Any) -> None:
         super().__init__(**options)
-        model, ranges = FILES.find(root)
-        self.regressor = Regressor.read(model, ranges, FEATURES)
+        with FILES.found(root) as (model, ranges):
+            self.regressor = Regressor.read(model, ranges, FEATURES)
 
     def measure(self, image: np.ndarray) -> float:
         return self.regressor(features(image))
@@ -69,7 +72,7 @@ def features(image: np.ndarray) -> np.ndarray:
 def _edge_entropy(grey: np.ndarray) -> float:
     """The entropy of the 40% of pixels on the strongest edges, at about 256 pixels a side."""
     factor = max(1, (min(grey.shape) + 128) // 256)
-    small = _shrink(grey, np.ones(factor), factor) / factor**2
+    small = decimate(grey, np.ones(factor), factor) / factor**2
     # Ties go to the earlier pixel in MATLAB's order, which is column by column.
     order = np.argsort(-edge_strength(small).ravel("F"), kind="stable")
     return entropy_bits(round_half_up(small).ravel("F")[order[: round(0.4 * small.size)]])
@@ -89,19 +92,10 @@ def _wavelet_energies(grey: np.ndarray) -> list[float]:
 
 def _naturalness(grey: np.ndarray) -> tuple[float, float]:
     """The shape and variance of a generalised Gaussian fitted to the normalised half image."""
-    half = _shrink(grey, _BICUBIC_HALVING, 2)
+    half = halve(grey)
     normalised = np.concatenate(
         [normalise_locally(half, rows, cv2.BORDER_CONSTANT)[2] for rows in strips(half)]
     )
     variance = np.square(normalised).mean()
-    ratio = variance / np.abs(normalised).mean() ** 2 if variance else _MOMENT_RATIOS[0]
-    return _SHAPES[np.abs(_MOMENT_RATIOS - ratio).argmin()], variance
-
-
-def _shrink(grey: np.ndarray, taps: np.ndarray, step: int) -> np.ndarray:
-    """Filter both axes, mirroring the edges, and keep every ``step``-th sample unrounded."""
-    anchor = ((len(taps) - 1) // 2,) * 2
-    smooth = cv2.sepFilter2D(
-        grey, cv2.CV_64F, taps, taps, anchor=anchor, borderType=cv2.BORDER_REFLECT
-    )
-    return smooth[::step, ::step].copy()
+    ratio = variance / np.abs(normalised).mean() ** 2 if variance else MOMENT_RATIOS[0]
+    return SHAPES[np.abs(MOMENT_RATIOS - ratio).argmin()], variance

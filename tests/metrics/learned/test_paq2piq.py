@@ -7,7 +7,8 @@ import torch
 from torch import nn
 
 from dehazelab.errors import UserError
-from dehazelab.metrics import PaQ2PiQ, paq2piq
+from dehazelab.metrics import PaQ2PiQ
+from dehazelab.metrics.learned import paq2piq
 from dehazelab.models.resnet import ResNet
 
 FILE = "metric-models/RoIPoolModel-fit.10.bs.120.pth"

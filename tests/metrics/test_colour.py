@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from skimage.color import lab2rgb, lch2lab
+from skimage.color import deltaE_ciede2000, lab2rgb, lch2lab, rgb2lab
 
 from dehazelab.metrics import create
 
@@ -21,3 +21,9 @@ def test_hue_shift_is_the_turn_in_cielab_whatever_the_chroma(chroma, turn):
 
     shift = create("hue_shift").score(wheel(chroma, hues + np.radians(turn)), wheel(20, hues))
     assert shift == pytest.approx(abs(turn), abs=1)
+
+
+def test_ciede2000_matches_scikit_image_on_the_whole_image(photo, thin_strips):
+    hazy = photo // 2 + np.uint8([90, 100, 120])
+    expected = deltaE_ciede2000(rgb2lab(photo), rgb2lab(hazy)).mean()
+    assert create("ciede2000").score(hazy, photo) == pytest.approx(expected)

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from dehazelab.metrics.base import ImageMetric
-from dehazelab.metrics.model_files import ModelFiles, reading
+from dehazelab.metrics.learned.model_files import ModelFiles, reading
 from dehazelab.models.resnet import ResNet
+from dehazelab.models.torch_files import read_torch_file
 
 STRIDE = 32
 TILE = 48  # in cells of the feature map, as is the context
@@ -27,17 +28,21 @@ _PARTS = {"0": "conv1", "1": "bn1", "4": "layer1", "5": "layer2", "6": "layer3",
 
 
 class PaQ2PiQ(ImageMetric):
-    """The authors' RoIPool model's raw score of the whole image, nominally from 0 to 100."""
+    """The authors' RoIPool model's raw score of the whole image, nominally from 0 to 100.
+
+    Args:
+        root: The data root, whose ``metric-models`` folder may hold the authors' file.
+        **options: Those of any torchmetrics ``Metric``.
+    """
 
     needs_model = True
 
     def __init__(self, root: Path | None = None, **options: Any) -> None:
         super().__init__(**options)
-        (path,) = FILES.find(root)
         with torch.device("meta"):  # drawing initial weights would disturb the caller's seed
             network = RoIPoolNetwork()
-        with reading(path):
-            state = torch.load(path, map_location="cpu", weights_only=True)["model"]
+        with FILES.found(root) as (path,), reading(path):
+            state = read_torch_file(path)["model"]
             network.load_state_dict({_renamed(key): state[key] for key in state}, assign=True)
         # Not a submodule, so that an owner's train(), half() or optimiser cannot change it.
         self.predict = network.float().eval().forward

@@ -9,7 +9,7 @@ from dehazelab.errors import UserError
 from dehazelab.images import read_rgb
 from dehazelab.io.formats import read_csv
 from dehazelab.metrics import FADE, pixels
-from dehazelab.metrics.fade import features
+from dehazelab.metrics.learned.fade import features
 
 
 @pytest.fixture

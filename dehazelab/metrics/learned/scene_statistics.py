@@ -1,13 +1,19 @@
-"""The statistics of natural scenes that FADE and BIQME both use as features."""
+"""The statistics of natural scenes that FADE, NIQE and BIQME use as features."""
 
 from collections.abc import Iterator
 
 import cv2
 import numpy as np
 from numba import njit
+from scipy.special import gamma
 
 from dehazelab.metrics.pixels import mix
 
+# Shapes of the generalised Gaussian, and the E[x²]/E[|x|]² of each.
+SHAPES = np.arange(200, 10_001) / 1000
+MOMENT_RATIOS = gamma(1 / SHAPES) * gamma(3 / SHAPES) / gamma(2 / SHAPES) ** 2
+
+_BICUBIC_HALVING = np.array([-3, -9, 29, 111, 111, 29, -9, -3]) / 256
 _RADIUS = 3
 _WINDOW = cv2.getGaussianKernel(2 * _RADIUS + 1, 7 / 6)
 
@@ -47,6 +53,20 @@ def normalise_locally(
     # A flat region leaves rounding noise here, whose sign would decide which patches FADE keeps.
     residual[np.abs(residual) < 1e-9] = 0
     return mean, deviation, residual / (deviation + 1)
+
+
+def decimate(grey: np.ndarray, taps: np.ndarray, step: int) -> np.ndarray:
+    """Filter both axes, mirroring the edges, and keep every ``step``-th sample unrounded."""
+    anchor = ((len(taps) - 1) // 2,) * 2
+    smooth = cv2.sepFilter2D(
+        grey, cv2.CV_64F, taps, taps, anchor=anchor, borderType=cv2.BORDER_REFLECT
+    )
+    return smooth[::step, ::step].copy()
+
+
+def halve(grey: np.ndarray) -> np.ndarray:
+    """MATLAB's ``imresize(grey, 0.5)``."""
+    return decimate(grey, _BICUBIC_HALVING, 2)
 
 
 def contrast_energies(image: np.ndarray) -> Iterator[np.ndarray]:

@@ -11,13 +11,13 @@ from numba import njit
 from scipy.io import loadmat
 
 from dehazelab.metrics.base import ImageMetric
-from dehazelab.metrics.model_files import ModelFiles, reading
-from dehazelab.metrics.pixels import entropy_bits, grey_levels, strips
-from dehazelab.metrics.scene_statistics import (
+from dehazelab.metrics.learned.model_files import ModelFiles, reading
+from dehazelab.metrics.learned.scene_statistics import (
     colour_statistics,
     contrast_energies,
     normalise_locally,
 )
+from dehazelab.metrics.pixels import entropy_bits, grey_levels, strips
 
 PATCH = 8
 FEATURES = 12
@@ -38,16 +38,23 @@ FILES = ModelFiles(
 
 
 class FADE(ImageMetric):
-    """Perceived fog: how far the patches are from fog-free ones, over how far from foggy ones."""
+    """Perceived fog: how far the patches are from fog-free ones, over how far from foggy ones.
+
+    It needs no reference. It starts at 0 and rises with the fog's density.
+
+    Args:
+        root: The data root, whose ``metric-models`` folder may hold the authors' files.
+        **options: Those of any torchmetrics ``Metric``.
+    """
 
     needs_model = True
     smallest_side = 2 * PATCH
 
     def __init__(self, root: Path | None = None, **options: Any) -> None:
         super().__init__(**options)
-        self.fog_free, self.foggy = map(
-            Gaussian.read, FILES.find(root), ("fogfree", "foggy"), strict=False
-        )
+        with FILES.found(root) as (fog_free, foggy):
+            self.fog_free = Gaussian.read(fog_free, "fogfree")
+            self.foggy = Gaussian.read(foggy, "foggy")
 
     def measure(self, image: np.ndarray) -> float:
         patches = features(image)

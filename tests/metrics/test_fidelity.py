@@ -6,10 +6,10 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from kornia.metrics import ssim as kornia_ssim
-from skimage.color import deltaE_ciede2000, rgb2lab
+from skimage.color import rgb2ycbcr
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
-from dehazelab.metrics import CIEDE2000, PSNR, SSIM, PooledSSIM
+from dehazelab.metrics import CIEDE2000, PSNR, SSIM, LumaPSNR, LumaSSIM, PooledSSIM
 
 
 def noisy_pair(height, width, low=0, high=255):
@@ -60,7 +60,12 @@ def test_pooled_ssim_matches_pooling_in_torch(height, width, factor):
     assert PooledSSIM().score(*pair) == pytest.approx(expected, abs=1e-5)
 
 
-def test_ciede2000_matches_scikit_image_on_the_whole_image(photo, thin_strips):
-    hazy = photo // 2 + np.uint8([90, 100, 120])
-    expected = deltaE_ciede2000(rgb2lab(photo), rgb2lab(hazy)).mean()
-    assert CIEDE2000().score(hazy, photo) == pytest.approx(expected)
+@pytest.mark.parametrize("size", [(11, 11), (30, 700)])
+def test_luma_scores_are_scikit_images_on_the_y_of_ycbcr(size):
+    pair = noisy_pair(*size)
+    lumas = [rgb2ycbcr(image)[..., 0] for image in pair]
+    psnr = peak_signal_noise_ratio(*lumas, data_range=255)
+    ssim = structural_similarity(
+        *lumas, data_range=255, gaussian_weights=True, use_sample_covariance=False
+    )
+    assert [LumaPSNR().score(*pair), LumaSSIM().score(*pair)] == pytest.approx([psnr, ssim], 1e-9)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from dehazelab.metrics.model_files import reading
+from dehazelab.metrics.learned.model_files import reading
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from dehazelab.errors import UserError
 from dehazelab.images import read_rgb
 from dehazelab.io.formats import read_csv
 from dehazelab.metrics import BIQME
-from dehazelab.metrics.biqme import features
-from dehazelab.metrics.phase_congruency import edge_strength
-from dehazelab.metrics.wavelet import cdf97
+from dehazelab.metrics.learned.biqme import features
+from dehazelab.metrics.learned.phase_congruency import edge_strength
+from dehazelab.metrics.learned.wavelet import cdf97
 
 
 @pytest.fixture
