@@ -16,7 +16,9 @@ app = typer.Typer()
 def score(
     images: Annotated[Path, Argument(help="An image, or a folder of any tool's results.")],
     reference: Annotated[Path | None, Option(help="The clear images.")] = None,
-    metrics: Annotated[str, Option(help=f"Any of {', '.join(METRICS)}, with commas.")] = "",
+    metrics: Annotated[
+        str, Option(help=f"Any of {', '.join(METRICS)} or pyiqa's, with commas.")
+    ] = "",
     as_json: Json = False,
 ) -> None:
     """Score images, with or without references."""
@@ -27,11 +29,14 @@ def score(
 
 @app.command()
 def results(
-    folders: Annotated[list[Path], Argument(help="Runs, or folders of runs.")],
+    folders: Annotated[list[Path] | None, Argument(help="Runs, or folders of runs.")] = None,
     output: Annotated[Path, Option("--output", "-o", help="The page.")] = Path("results.md"),
+    record: Annotated[
+        Path | None, Option(help="A YAML file of earlier figures, to which these are added.")
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Write the papers' tables with your runs' figures beside theirs, and judge their claims."""
     from dehazelab.report.papers.page import write_results
 
-    write_results(folders, output, overwrite)
+    write_results(folders or [], output, overwrite, record)

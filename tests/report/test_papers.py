@@ -1,11 +1,15 @@
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 from scipy import stats
 
 from dehazelab.errors import UserError
+from dehazelab.report.papers.measured import measure
 from dehazelab.report.papers.page import render, write_results
+from dehazelab.report.papers.record import Record
 from dehazelab.report.results import read_results
 from dehazelab.runs.folder import find_runs
 
@@ -16,7 +20,7 @@ COMMAND = "python -m dehazelab.train experiment=tglnet_activation seed=0,1,2"
 def ablation(make_run, tmp_path):
     """Writes a run of TGL-Net-Mix for each score."""
 
-    def write(activation, scores, steps=40, command=COMMAND):
+    def write(activation, scores, steps=40, command=COMMAND, **fields):
         config = {
             "model": {"name": "tglnet", "activation": activation, "resample": True},
             "schedule": {"alpha": 0.2, "guide": "fdcp"},
@@ -26,13 +30,21 @@ def ablation(make_run, tmp_path):
         }
         for seed, score in enumerate(scores):
             folder = tmp_path / f"{activation}-{steps}-{seed}"
-            make_run(folder, [score], seed=seed, config=config, test_set="ntire18", command=command)
+            make_run(
+                folder,
+                [score],
+                seed=seed,
+                config=config,
+                test_set="ntire18",
+                command=command,
+                **fields,
+            )
 
     return write
 
 
 def page_of(folder):
-    return render(read_results(find_runs([folder]))[0])
+    return render(measure(read_results(find_runs([folder]))[0]))
 
 
 def line(page, start):
@@ -90,3 +102,57 @@ def test_runs_of_no_experiment_fill_no_table(ablation, tmp_path):
     with pytest.raises(UserError, match="experiment=NAME"):
         write_results([tmp_path], tmp_path / "results.md", overwrite=False)
     assert not (tmp_path / "results.md").exists()
+
+
+def test_the_manuals_results_are_those_of_the_recorded_figures():
+    docs = Path(__file__).parents[2] / "docs"
+    assert render(Record.load(docs / "results.yaml")) == (docs / "results.md").read_text("utf-8")
+
+
+@pytest.fixture
+def record(tmp_path):
+    """Records the runs so far, deletes them, and returns the page."""
+
+    def run():
+        page = tmp_path / "results.md"
+        write_results([tmp_path], page, overwrite=True, record_file=tmp_path / "results.yaml")
+        for each in find_runs([tmp_path]):
+            shutil.rmtree(each.folder)
+        return page.read_text("utf-8")
+
+    return run
+
+
+def test_recorded_figures_outlive_their_runs_and_are_judged_with_new_ones(ablation, record):
+    ablation("elu", [20.0, 20.2, 20.1])
+    record()
+    ablation("relu", [19.0, 19.3, 19.1], command=f"{COMMAND} model.activation=relu")
+    page = record()
+    assert "**held**" in line(page, "ELU beats ReLU")
+    assert line(page, "ELU") == "| ELU | – | 20.10 ± 0.10 | – | 1 |"
+    assert record() == page
+
+
+def test_a_new_run_replaces_a_recorded_figure_unless_it_is_shorter(ablation, record):
+    for score, steps, shown in ((20, 40, "20.00"), (21, 40, "21.00"), (30, 4, "21.00")):
+        ablation("elu", [score], steps, command=f"{COMMAND} name={score}")
+        page = record()
+        assert shown in line(page, "ELU")
+    assert re.findall(r"name=(\d+)", page) == ["21"]
+
+
+def test_figures_from_other_images_do_not_join_a_recorded_column(ablation, record, capsys):
+    ablation("elu", [20])
+    ablation("relu", [19])
+    record()
+    ablation("elu", [30], facts={"fingerprint": "other"})
+    assert "20.00" in line(record(), "ELU")
+    assert "scored other images" in capsys.readouterr().err
+
+
+def test_another_file_is_not_overwritten_as_the_record(ablation, record, tmp_path):
+    ablation("elu", [20])
+    (tmp_path / "results.yaml").write_text("mine: 1")
+    with pytest.raises(UserError, match="not a file that"):
+        record()
+    assert (tmp_path / "results.yaml").read_text() == "mine: 1"

@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
+from dehazelab.metrics import METRICS
 from dehazelab.report import measures
-from dehazelab.report.leaderboard import Row
-from dehazelab.report.papers.measured import budget
 from dehazelab.report.papers.published import Claim
+from dehazelab.report.papers.record import Cell
 from dehazelab.report.significance import critical_t
 
 HELD, FAILED, OPEN = "held", "did not hold", "cannot be judged"
@@ -17,24 +17,24 @@ class Verdict(NamedTuple):
     evidence: str
 
 
-def judge(claim: Claim, rows: dict[str, Row], metric: str, names: list[str]) -> Verdict:
+def judge(claim: Claim, rows: dict[str, Cell], metric: str, names: list[str]) -> Verdict:
     """``rows`` are those of the table's ``names`` that were run. They share one seed variance."""
     rivals = claim.rivals or [name for name in names if name != claim.winner]
     ran = [name for name in rivals if name in rows]
     if claim.winner not in rows or not ran:
         return Verdict(OPEN, "its runs are missing")
     winner = rows[claim.winner]
-    if any(budget(rows[name]) != budget(winner) for name in ran):
+    if any(rows[name].length != winner.length for name in ran):
         return Verdict(OPEN, "its runs differ in length")
-    peers = [row for row in rows.values() if budget(row) == budget(winner) and _seeds(row) > 1]
-    freedom = sum(_seeds(row) - 1 for row in peers)
-    squares = sum((_seeds(row) - 1) * row.score(metric).spread ** 2 for row in peers)
+    peers = [rows[name] for name in names if name in rows and rows[name].length == winner.length]
+    freedom = sum(row.seeds - 1 for row in peers)
+    squares = sum((row.seeds - 1) * (row.spread or 0) ** 2 for row in peers)
     noise = critical_t(freedom, len(ran)) * math.sqrt(squares / freedom) if freedom else math.inf
 
     def lead(name: str) -> tuple[float, float]:
-        gap = winner.score(metric).mean - rows[name].score(metric).mean
-        margin = noise * math.sqrt(1 / _seeds(winner) + 1 / _seeds(rows[name]))
-        return measures.direction(metric) * gap, margin
+        gap = winner.mean - rows[name].mean
+        margin = noise * math.sqrt(1 / winner.seeds + 1 / rows[name].seeds)
+        return gap if METRICS[metric].higher_is_better else -gap, margin
 
     leads = {name: lead(name) for name in ran}
     closest = min(leads, key=leads.__getitem__)
@@ -48,7 +48,3 @@ def judge(claim: Claim, rows: dict[str, Row], metric: str, names: list[str]) -> 
         return Verdict(FAILED, evidence)
     ahead = not missing and all(gap > margin for gap, margin in leads.values())
     return Verdict(HELD if ahead else OPEN, evidence)
-
-
-def _seeds(row: Row) -> int:
-    return row.seeds or 1

@@ -3,7 +3,8 @@
 
 - title: Shipped weights and priors
   note: >-
-    PSNR in dB on each test split, with one file for all sets. NYU is scored under each paper's haze.
+    The figures are PSNR in dB on each test split, unless the column says SSIM. Each model uses one weights file for all the sets.
+    NYU is scored twice, under each paper's synthetic haze.
   where: {kind: evaluate}
   columns:
     - {title: O-HAZE, set: ohaze, metric: psnr}
@@ -24,7 +25,7 @@
 
 - title: Trained on one set
   note: >-
-    PSNR in dB. Each model trains on NYU under the FastNet paper's haze, and is then fine-tuned on each photographed set.
+    The figures are PSNR in dB. Each model trains on NYU under the FastNet paper's haze, and is then fine-tuned on each photographed set.
     The paper's NYU figure is its best for Small FastNet, and its DualFastNet starts from random weights. Compare the runs' minutes:
     short runs show which model learns faster, and not which is better at convergence.
   columns:
@@ -41,7 +42,7 @@
 
 - title: TGL-Net, Table 3
   note: >-
-    NTIRE 2018. NTIRE18Val-10 also helps to choose the checkpoint of a run that trains on NTIRE's pairs. The paper's images
+    These are the scores on NTIRE 2018. NTIRE18Val-10 also helps to choose the checkpoint of a run that trains on NTIRE's pairs. The paper's images
     are about 4000×3000. Our AOD-Net and DehazeNet are trained here, on TGL-Net-Mix's data.
   where: {experiment: tglnet_*}
   columns:
@@ -77,7 +78,7 @@
 
 - title: TGL-Net, Table 4
   note: >-
-    Scores without a reference. AG and IE are the metrics that give the paper's values for its hazy inputs, `variance` and
+    These scores need no reference. AG and IE are the metrics that give the paper's values for its hazy inputs, `variance` and
     `average_gradient`; higher is better, and for FADE lower. All three depend on the image's size, and reward a plain stretch.
   where: {experiment: tglnet_*}
   columns:
@@ -96,7 +97,7 @@
     - {name: TGL-Net-Mix, where: *mix, paper: "9.19 2.62 0.92 3.29 1.81 2.56"}
 
 - title: TGL-Net, Table 5
-  note: The same scores on Internet-48, whose files are the paper's own.
+  note: These are the same scores on Internet-48, whose files are the paper's own.
   where: {experiment: tglnet_*}
   columns:
     - {title: AG, set: Internet-48, metric: variance}
@@ -113,8 +114,8 @@
 
 - title: TGL-Net, Table 9
   note: >-
-    The guide and the photographed pairs, by PSNR. L-Net has no guide, and Syn trains on NYU alone. The claims are judged on
-    NTIRE 2018's test split, which chose nothing.
+    This table shows what the guide and the photographed pairs do to PSNR. L-Net has no guide, and Syn trains on NYU alone. The claims are judged on
+    NTIRE 2018's test split, which played no part in choosing a checkpoint.
   where: {experiment: tglnet_*}
   columns: &ablation
     - {title: NTIRE18Val-10, set: NTIRE18Val-10, metric: psnr}
@@ -131,7 +132,7 @@
     - {text: Real pairs help, column: NTIRE test, winner: TGL-Net-Mix, rivals: [TGL-Net-Syn]}
 
 - title: TGL-Net, Table 10
-  note: What the guide does to contrast, by AG.
+  note: This table shows what the guide does to contrast, measured by AG.
   where: {experiment: tglnet_*}
   columns:
     - {title: NTIRE18-20, set: NTIRE18-20, metric: variance}
@@ -145,7 +146,8 @@
 
 - title: TGL-Net, Table 11
   note: >-
-    Milliseconds for one frame in eager PyTorch, ours at 640×480 and the paper's at 2048×2048, so only the ratio compares.
+    The figures are milliseconds for one frame in eager PyTorch. Our frames are 640×480 and the paper's are 2048×2048, so compare only
+    the ratio of the two rows.
     `dehazelab benchmark` times other sizes and engines.
   where: {experiment: tglnet_table11}
   columns:
@@ -181,7 +183,7 @@
 
 - title: FastNet, Table 1
   note: >-
-    The architectures under MSE, on NYU. The paper trains each until it converges. Here the stage-wise run's four stages share
+    This table compares the architectures on NYU, trained with MSE. The paper trains each until it converges. Here the stage-wise run's four stages share
     the steps that the others have whole, which handicaps it the more, the shorter the runs are.
   where: {experiment: fastnet_*}
   columns: &nyu
@@ -211,7 +213,7 @@
       rivals: [DualFastNet MSE×1, DualFastNet MSE×4]
 
 - title: FastNet, Table 2
-  note: Small FastNet on NYU under each loss. A second loss gets the last third of the steps.
+  note: Small FastNet is trained on NYU with each loss. A second loss gets the last third of the steps.
   where: {experiment: fastnet_*}
   columns: *nyu
   rows:
@@ -227,7 +229,7 @@
     - {text: MSE→SSIM gives the best SSIM, column: SSIM, winner: MSE→SSIM}
 
 - title: FastNet, Table 3
-  note: The best models, under MSE and then SSIM, on NYU.
+  note: The paper's best models are trained on NYU with MSE and then SSIM.
   where: {experiment: fastnet_table3}
   columns: *nyu
   rows:
