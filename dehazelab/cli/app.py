@@ -8,12 +8,12 @@ import typer
 from typer import Option
 
 from dehazelab import __version__
-from dehazelab.cli import compare, data, dehaze, deploy, scores
+from dehazelab.cli import compare, data, dehaze, deploy, figure, scores
 from dehazelab.errors import ClassNotNamed, UserError
 from dehazelab.io.console import exit_on_user_error, out, print_table
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (dehaze, scores, compare, deploy):
+for commands in (dehaze, scores, compare, figure, deploy):
     app.add_typer(commands.app)
 app.add_typer(data.app, name="data")
 
