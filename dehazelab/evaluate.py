@@ -1,4 +1,4 @@
-"""``python -m dehazelab.evaluate``: score weights or priors on test sets."""
+"""``python -m dehazelab.evaluate``: score weights, priors or other tools' results on test sets."""
 
 import re
 import sys
@@ -18,13 +18,20 @@ def _task(command: str, config: DictConfig) -> None:
     evaluate(plain(config), command)
 
 
+def _as_override(argument: str) -> str:
+    """``data=NAME`` and ``model=NAME`` read as they do in training."""
+    argument = re.sub(r"^metrics=(?!\[)(.*\{.*)", r"metrics=[\1]", argument)
+    return re.sub("^model=", "model.name=", re.sub("^data=", "data.sets=", argument))
+
+
 def main() -> None:
-    # Lists take the place of a multirun, and data=NAME reads as it does in training.
-    typed = [
-        re.sub("^data=", "data.sets=", x) for x in sys.argv[1:] if x not in ("-m", "--multirun")
-    ]
-    with short_errors():
-        arguments, _ = prepare(typed, lists=("weights", "data.sets", "metrics"))
+    # Lists take the place of a multirun.
+    typed = [_as_override(x) for x in sys.argv[1:] if x not in ("-m", "--multirun")]
+    # A class and its arguments are in Hydra's own grammar, which quoting would hide.
+    has_class = any(re.match(r"metrics=.*\{", x) for x in typed)
+    lists = ("weights", "results", "data.sets", *(() if has_class else ("metrics",)))
+    with short_errors("evaluate"):
+        arguments, _ = prepare(typed, lists)
         run_hydra("evaluate", partial(_task, as_typed("evaluate", sys.argv[1:])), arguments)
 
 

@@ -1,10 +1,7 @@
-"""Scores a network on test sets, beside the baselines, and writes the results into its run."""
+"""Scores a method on test sets, beside the baselines, and writes the results into its run."""
 
 import hashlib
-import statistics
-import time
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +10,7 @@ import torch
 from dehazelab.datamodules.cases import Case, cases, count_cases
 from dehazelab.datamodules.synthesis import Haze
 from dehazelab.datasets.catalog import TestSet
-from dehazelab.errors import UserError
+from dehazelab.evaluation.methods import Method, NetworkMethod
 from dehazelab.evaluation.pictures import PictureKeeper
 from dehazelab.evaluation.scoring import (
     PROTOCOL,
@@ -24,23 +21,31 @@ from dehazelab.evaluation.scoring import (
 )
 from dehazelab.images import write_rgb
 from dehazelab.images.sizes import describe_sizes
-from dehazelab.inference.engines.eager import eager_pipeline, predict
-from dehazelab.inference.pixels import from_float
+from dehazelab.inference.engines.eager import eager_pipeline
 from dehazelab.io.atomic import write_text
 from dehazelab.io.console import print_table, progress, warn
 from dehazelab.io.formats import to_csv
 from dehazelab.models.weights import Weights
-from dehazelab.network import Network, count_parameters
 from dehazelab.priors import create_prior
 from dehazelab.runs import provenance
-from dehazelab.runs.folder import Run, Scores, Summary, describe_test_set, folder_name
+from dehazelab.runs.folder import Run, Scores, Summary, describe_test_set
 
-_LATENCY_SIZE = (480, 640)
 _CONSTANT = eager_pipeline(create_prior("constant"))
+_TRIAL = np.s_[:256, :256]
 
 
 @dataclass
 class Evaluator:
+    """Scores methods on the same test sets.
+
+    Args:
+        test_sets: A set without references gets no-reference metrics, if ``scorer`` has none.
+        haze: For the sets whose haze is synthetic.
+        scorer: The metrics.
+        device: Where networks run. Metrics run on the CPU.
+        save_images: Whether the run keeps every output and input at full size, as PNG.
+    """
+
     test_sets: list[TestSet]
     haze: Haze
     scorer: Scorer
@@ -52,27 +57,37 @@ class Evaluator:
         if not blind and not all(test_set.examples[0].paired for test_set in self.test_sets):
             self.scorer.metrics |= Scorer(WITHOUT_REFERENCE).metrics
 
-    def evaluate(self, weights: Weights, run: Run, summary: Summary) -> None:
-        network = weights.network.eval().to(self.device)
-        summary.parameters = count_parameters(network)
-        summary.trained_on = list(weights.trained_on)
+    def check(self) -> None:
+        """Decode every test image and try the metrics, so that a fault shows before training."""
+        for test_set in self.test_sets:
+            for example in progress(test_set.examples, f"Checking {test_set.name}"):
+                example.read()
+        for test_set in self.test_sets[:1]:
+            case = next(cases(test_set, self.haze))
+            self.scorer(case.hazy[_TRIAL], None if case.clear is None else case.clear[_TRIAL])
+
+    def evaluate(self, scored: Weights | Method, run: Run, summary: Summary) -> None:
+        """Write the run's scores and pictures, and put the means and the cost in ``summary``."""
+        method = NetworkMethod(scored, self.device) if isinstance(scored, Weights) else scored
+        summary.trained_on = list(method.trained_on)
         summary.hardware = provenance.hardware(self.device)
-        rows = [row for s in self.test_sets for row in self._evaluate_set(weights, s, run, summary)]
+        rows = [row for s in self.test_sets for row in self._evaluate_set(method, s, run, summary)]
         write_text(run.scores_file, to_csv(rows))
-        summary.latency = self._latency(network)
+        method.record_cost(summary)
 
     def _evaluate_set(
-        self, weights: Weights, test_set: TestSet, run: Run, summary: Summary
+        self, method: Method, test_set: TestSet, run: Run, summary: Summary
     ) -> list[dict[str, Any]]:
         name, count = test_set.name, count_cases(test_set, self.haze)
-        trained_on = {scene for scenes in weights.trained_on.values() for scene in scenes}
-        pictures = PictureKeeper(run, name, count)
+        trained_on = {scene for scenes in method.trained_on.values() for scene in scenes}
+        higher_is_better = self.scorer.higher_is_better | {"transmission_mae": False}
+        pictures = PictureKeeper(run, name, count, higher_is_better)
         rows: list[dict[str, Any]] = []
         results, seen, fingerprint = [], 0, hashlib.sha256()
         for index, case in enumerate(
             progress(cases(test_set, self.haze), f"Testing {name}", count)
         ):
-            output, transmission = self._dehaze(weights.network, case)
+            output, transmission = method.dehaze(name, case)
             scores = self._score(case, output, transmission)
             results.append(scores)
             height, width = output.shape[:2]
@@ -82,14 +97,13 @@ class Evaluator:
             for pixels in (case.hazy, case.clear):
                 fingerprint.update(b"" if pixels is None else pixels.tobytes())
             if self.save_images:
-                file = Path("images", folder_name(name), f"{case.name}.png")
-                write_rgb(run.folder / file, output)
+                _save_full_size(run, name, case, output)
             pictures.offer(index, case, output, transmission, scores["model"])
         pictures.save()
 
-        for method in results[0]:
-            means = summary.test if method == "model" else summary.baselines.setdefault(method, {})
-            means[name] = mean_scores(scores[method] for scores in results)
+        for whose in results[0]:
+            means = summary.test if whose == "model" else summary.baselines.setdefault(whose, {})
+            means[name] = mean_scores(scores[whose] for scores in results)
         summary.test_sets[name] = {
             "split": test_set.split,
             "images": count,
@@ -97,17 +111,11 @@ class Evaluator:
             "protocol": PROTOCOL,
             "fingerprint": fingerprint.hexdigest()[:16],
             "seen": seen,
+            "higher_is_better": {metric: higher_is_better[metric] for metric in summary.test[name]},
         }
         if seen:
             warn(f"These weights were trained on {seen} of the {count} images of {name}.")
         return rows
-
-    def _dehaze(self, network: Network, case: Case) -> tuple[np.ndarray, np.ndarray | None]:
-        maps = predict(network, case.hazy, self.device)
-        if not np.isfinite(maps["image"]).all():
-            raise UserError(f"The model's output for {case.name} is not finite.")
-        transmission = maps["transmission"][..., 0] if "transmission" in maps else None
-        return from_float(maps["image"], case.hazy.dtype), transmission
 
     def _score(
         self, case: Case, output: np.ndarray, transmission: np.ndarray | None
@@ -120,16 +128,12 @@ class Evaluator:
             scores["model"]["transmission_mae"] = float(error)
         return scores
 
-    def _latency(self, network: Network) -> dict[str, Any]:
-        """In PyTorch, which needs no conversion. ``dehazelab benchmark`` times the tuned path."""
-        frame = np.random.default_rng(0).integers(256, size=(*_LATENCY_SIZE, 3), dtype=np.uint8)
-        times: list[float] = []
-        while len(times) < 3 or (len(times) < 8 and sum(times) < 1):
-            start = time.perf_counter()
-            predict(network, frame, self.device)
-            times.append(time.perf_counter() - start)
-        size = "{1}x{0}".format(*_LATENCY_SIZE)
-        return {"ms": 1000 * statistics.median(times[1:]), "size": size, "engine": "torch"}
+
+def _save_full_size(run: Run, test_set: str, case: Case, output: np.ndarray) -> None:
+    write_rgb(run.full_size_file(test_set, case.name, "output"), output)
+    write_rgb(run.full_size_file(test_set, case.name, "hazy"), case.hazy)
+    if case.clear is not None:
+        write_rgb(run.full_size_file(test_set, case.name, "clear"), case.clear)
 
 
 def _columns(scores: dict[str, Scores]) -> Scores:
@@ -144,7 +148,9 @@ def print_scores(summaries: list[Summary]) -> None:
     """A table for each test set: the baselines, then each run."""
     for name, facts in summaries[0].test_sets.items():
         rows = [(method, sets[name]) for method, sets in summaries[0].baselines.items()]
-        rows += [(s.name if len(summaries) > 1 else s.model, s.test[name]) for s in summaries]
+        rows += [
+            (s.label or (s.name if summaries[1:] else s.model), s.test[name]) for s in summaries
+        ]
         metrics = list(dict.fromkeys(metric for _, scores in rows for metric in scores))
         cells = [
             [method, *(format_score(scores.get(m)) for m in metrics)] for method, scores in rows

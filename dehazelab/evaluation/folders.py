@@ -1,11 +1,13 @@
 """Score image files, whichever tool made them."""
 
+import re
 import sys
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
+from dehazelab.datasets.example import ImagePair
 from dehazelab.datasets.pairing import CLEAR_WORDS, HAZY_WORDS, Pairing, pair, words
 from dehazelab.errors import UserError
 from dehazelab.evaluation.scoring import (
@@ -17,11 +19,12 @@ from dehazelab.evaluation.scoring import (
     mean_scores,
 )
 from dehazelab.images import find_images, read_rgb
-from dehazelab.images.sizes import require_same_size
 from dehazelab.io import console
 from dehazelab.io.formats import to_json
 
 _WORKERS = 2  # one decodes while the other scores, and each holds one pair in memory
+_SOTS_INDOOR = re.compile(r"(?<!\d)14[0-4]\d(?!\d)")
+"""The numbers of the references that may have a white border which their hazy images lost."""
 
 Job = tuple[Path, Path | None]  # an image and its reference
 Result = tuple[str, dict[str, float]]  # the image's size and its scores
@@ -126,10 +129,13 @@ def _run(scorer: Scorer, jobs: Iterable[Job]) -> Iterator[tuple[Path, Future[Res
 
 
 def _score(scorer: Scorer, file: Path, reference_file: Path | None) -> Result:
-    image = read_rgb(file)
-    reference = None
     if reference_file:
-        require_same_size(image, reference := read_rgb(reference_file), (file, reference_file))
+        bordered = bool(_SOTS_INDOOR.search(reference_file.stem))
+        frames = ImagePair(file.stem, "", (file, reference_file), bordered=bordered).read()
+        image, reference = frames.hazy, frames.clear
+        assert image is not None
+    else:
+        image, reference = read_rgb(file), None
     return "{1}x{0}".format(*image.shape), scorer(image, reference)
 
 

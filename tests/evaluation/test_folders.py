@@ -4,7 +4,7 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from dehazelab.errors import UserError
 from dehazelab.evaluation.folders import score_folder
@@ -127,3 +127,13 @@ def test_only_a_few_images_are_in_memory_at_once(score):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 15 * 300 * 300 * 3
+
+
+def test_sots_indoors_references_lose_their_border_and_no_others_do(score):
+    save({"out/1400_1.png": 103, "out/1400_2.png": 104, "out/7.png": 100})
+    for name in ("1400", "7"):
+        save({f"gt/{name}.png": 100})
+        ImageOps.expand(Image.open(f"gt/{name}.png"), 10, "white").save(f"gt/{name}.png")
+    result = score("out", "gt")
+    assert errors(result) == {"1400_1.png": 3, "1400_2.png": 4}
+    assert "40×36" in result["problems"][0]

@@ -1,6 +1,7 @@
 """The types of published.yaml: what each paper reports, and which runs repeat it."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from omegaconf import OmegaConf
@@ -47,6 +48,7 @@ class Published:
     claims: list[Claim] = field(default_factory=list)
 
 
+@cache
 def published() -> list[Published]:
     tables = OmegaConf.load(Path(__file__).with_suffix(".yaml"))
     return [parse(Published, table, "published.yaml") for table in tables]  # type: ignore[arg-type]
