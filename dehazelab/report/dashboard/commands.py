@@ -9,13 +9,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from hydra import compose, initialize_config_dir
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from dehazelab.io.config import CONF
+from dehazelab.io.config import CONF, compose_config
 from dehazelab.io.formats import as_typed
 from dehazelab.report.results import Result
 from dehazelab.runs.identity import is_part_of_experiment
@@ -77,8 +76,7 @@ def _composes(groups: tuple[str, ...]) -> bool:
 @cache
 def _defaults(name: str, groups: tuple[str, ...]) -> Any:
     """With their interpolations unresolved."""
-    with initialize_config_dir(str(CONF)):
-        return OmegaConf.to_container(compose(name, list(groups)))
+    return OmegaConf.to_container(compose_config(groups, name))
 
 
 def _changes(
@@ -87,23 +85,20 @@ def _changes(
     """The overrides that turn a section of the defaults into that of the stored ``config``."""
     for name, value in stored.items():
         key, default = f"{prefix}{name}", defaults.get(name, _ABSENT)
-        if not is_part_of_experiment(key):
-            continue
-        if default is _ABSENT:
-            yield f"+{key}={_value(value)}"
-        elif isinstance(default, dict) and isinstance(value, dict):
+        if isinstance(default, dict) and isinstance(value, dict):
             yield from _changes(default, value, config, f"{key}.")
-        elif _resolved(default, config) != value:
-            yield f"{key}={_value(value)}"
-    # A key of the top level that a run lacks is newer than the run.
-    for name in defaults if prefix else ():
-        if name not in stored and is_part_of_experiment(f"{prefix}{name}"):
-            yield f"~{prefix}{name}"
+        elif is_part_of_experiment(key) and _resolved(default, config) != value:
+            yield f"{'' if name in defaults else '+'}{key}={_value(value)}"
+    # A key that a run lacks is newer than the run, if it is at the top or empty by default.
+    for name, default in defaults.items() if prefix else ():
+        key = f"{prefix}{name}"
+        if name not in stored and default not in (None, {}, []) and is_part_of_experiment(key):
+            yield f"~{key}"
 
 
 def _resolved(default: Any, config: Mapping) -> Any:
     """What a default comes to once every setting that it refers to is as in ``config``."""
-    text = json.dumps(default)
+    text = "" if default is _ABSENT else json.dumps(default)
     if "${" not in text:
         return default
     keys = re.findall(r"\$\{([\w.]+)[\[}]", text)
