@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from dehazelab.models.dehazenet import DehazeNet
 from dehazelab.models.fastnet import Refiner, leaky_relu
 from dehazelab.models.tglnet import TGLNet
 from dehazelab.network import Network, Prediction
@@ -20,11 +21,11 @@ class UnfoldedTGLNet(Network):
         self.folded = folded
 
     def forward(self, hazy: Tensor) -> Prediction:
-        veil = self.folded.estimate(self.folded.reduce(hazy))
-        large = F.interpolate(veil.transmission, scale_factor=self.folded.multiple, mode="bilinear")
+        haze = self.folded.estimate(self.folded.reduce(hazy))
+        large = F.interpolate(haze.transmission, scale_factor=self.folded.multiple, mode="bilinear")
         kernel = self.folded.upsample.kernel[None, None]
         transmission = F.conv2d(F.pad(large, (2,) * 4, "replicate"), kernel)
-        return veil._replace(transmission=transmission, stencil=None).apply(hazy)
+        return haze._replace(transmission=transmission, stencil=None).apply(hazy)
 
 
 class UnfoldedRefiner(nn.Module):
@@ -44,10 +45,22 @@ class UnfoldedRefiner(nn.Module):
         return torch.tanh(layers.colours(torch.cat([*maps, features], 1)))
 
 
+class UnfoldedDehazeNet(DehazeNet):
+    """With the scales joined, and the last layer as one convolution."""
+
+    def regress(self, hazy: Tensor) -> Tensor:
+        maxout = self.maxout(hazy)
+        x = torch.cat([scale(maxout) for scale in self.scales], 1)
+        return self.regression(F.pad(F.max_pool2d(x, 7, 1, 3), (2, 3, 2, 3), "replicate")).float()
+
+
 def graphs(network: Network) -> dict[str, Network]:
     """What stock engines are timed on: the plain graph and, if it differs, the one we export."""
     if isinstance(network, TGLNet):
         return {"plain": UnfoldedTGLNet(network), "exported": network}
+    if isinstance(network, DehazeNet):
+        (unfolded := UnfoldedDehazeNet().eval()).load_state_dict(network.state_dict())
+        return {"plain": unfolded, "exported": network}
     if isinstance(getattr(network, "refiner", None), Refiner):
         plain = copy.deepcopy(network)
         plain.refiner = UnfoldedRefiner(cast(Refiner, plain.refiner))

@@ -9,6 +9,7 @@ import numpy as np
 
 from dehazelab.errors import UserError
 from dehazelab.inference.engines.passes import apply_estimate
+from dehazelab.inference.engines.tiles import PATCH_CONTEXT, run_in_patches, run_tiled
 from dehazelab.inference.pixels import Maps, from_float
 
 
@@ -71,20 +72,27 @@ class ImagePipeline:
     """A model that gives the finished image.
 
     Args:
-        predict: From an H×W×3 image to a new one: float32 with white at 1, or of the input's type.
+        predict: From H×W×3 pixels to their dehazed ``image``, in float32 with white at 1.
         name: What errors call the model.
+        multiple: That of the ``Network``.
+        context: That of the ``Network``.
     """
 
-    predict: Callable[[np.ndarray], np.ndarray]
+    predict: Callable[[np.ndarray], Maps]
     name: str
+    multiple: int
+    context: int | None
     affine = False
 
     def estimate(self, rgb: np.ndarray) -> Maps:
-        image = self.predict(rgb)
-        if image.dtype.kind == "f":
-            require_finite(self.name, image)
-            image = from_float(image, rgb.dtype)
-        return {"image": image}
+        if self.multiple == 1 and self.context is not None and self.context <= PATCH_CONTEXT:
+            return {"image": run_in_patches(self._finish, rgb, self.context)}
+        return {"image": self._finish(rgb)}
+
+    def _finish(self, rgb: np.ndarray) -> np.ndarray:
+        image = run_tiled(self.predict, rgb, self.multiple, self.context)["image"]
+        require_finite(self.name, image)
+        return from_float(image, rgb.dtype)
 
     def apply(self, rgb: np.ndarray, estimate: Maps, strength: float) -> np.ndarray:
         image = estimate["image"]

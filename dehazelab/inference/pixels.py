@@ -1,5 +1,6 @@
 """Between an image's own number type and float32 in [0, 1]."""
 
+import cv2
 import numpy as np
 
 type Maps = dict[str, np.ndarray]
@@ -20,5 +21,6 @@ def from_float(unit: np.ndarray, dtype: np.dtype) -> np.ndarray:
     """``unit``, which is used up, as ``dtype``."""
     unit.clip(0, 1, out=unit)
     if dtype.kind == "u":
-        np.rint(np.multiply(unit, peak(dtype), out=unit), out=unit)
+        depth = cv2.CV_8U if dtype == np.uint8 else cv2.CV_16U
+        return cv2.addWeighted(unit, peak(dtype), unit, 0, 0, dtype=depth).reshape(unit.shape)
     return unit.astype(dtype, order="C", copy=False)

@@ -1,6 +1,7 @@
 """DehazeNet (Cai et al., TIP 2016): a transmission estimator, followed by DCP's last steps."""
 
-import torch
+from typing import cast
+
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -12,6 +13,10 @@ from dehazelab.priors.filters import brightest_colours, grey, guided_filter
 
 def _conv(inputs: int, size: int) -> nn.Conv2d:
     return nn.Conv2d(inputs, 16, size, padding=size // 2, padding_mode="replicate")
+
+
+def _local_maximum(x: Tensor) -> Tensor:
+    return F.max_pool2d(F.max_pool2d(x, (7, 1), 1, (3, 0)), (1, 7), 1, (0, 3))
 
 
 @register("dehazenet")
@@ -28,11 +33,25 @@ class DehazeNet(Network):
         nn.init.normal_(self.regression.weight, std=1e-3)
         nn.init.constant_(self.regression.get_parameter("bias"), 0.5)
 
+    def maxout(self, hazy: Tensor) -> Tensor:
+        return self.features(hazy - 0.5).unflatten(1, (4, 4)).amax(2)
+
+    def regress(self, hazy: Tensor) -> Tensor:
+        """The transmission before clipping, N×1×H×W."""
+        maxout = self.maxout(hazy)
+        # The last layer has one output, which leaves an engine's vectors nearly empty. So each
+        # of its rows is an output, for each scale apart, and these are added, shifted into place.
+        by_row = self.regression.weight.permute(2, 1, 0, 3).chunk(len(self.scales), 1)
+        rows = sum(
+            F.conv2d(F.pad(_local_maximum(scale(maxout)), (2, 3, 0, 0), "replicate"), weight)
+            for scale, weight in zip(self.scales, by_row, strict=True)
+        )
+        rows = F.pad(cast(Tensor, rows).float(), (0, 0, 2, 3), "replicate")
+        shifted = (row.narrow(2, n, hazy.shape[2]) for n, row in enumerate(rows.split(1, 1)))
+        return sum(shifted, self.regression.get_parameter("bias"))
+
     def forward(self, hazy: Tensor) -> Prediction:
-        maxout = self.features(hazy - 0.5).unflatten(1, (4, 4)).amax(2)
-        x = torch.cat([scale(maxout) for scale in self.scales], 1)
-        x = F.max_pool2d(F.max_pool2d(x, (7, 1), 1, (3, 0)), (1, 7), 1, (0, 3))
-        raw = self.regression(F.pad(x, (2, 3, 2, 3), "replicate")).float()
+        raw = self.regress(hazy)
         # Clipped to [0, 1], with the gradient let through: one large step would else end training.
         transmission = raw + (raw.clamp(0, 1) - raw).detach()
         airlight = brightest_colours(hazy, -transmission, 100)[..., None]

@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self
 
-import cv2
 import numpy as np
 
 from dehazelab.inference import threads
-from dehazelab.inference.engines.passes import conv_pool
+from dehazelab.inference.engines.folding import fold_columns
+from dehazelab.inference.engines.passes import conv_pool, thumbnail
 from dehazelab.inference.engines.runtime import compile_graph, core, ov
-from dehazelab.inference.engines.tiles import run_tiled
 from dehazelab.inference.pipeline import AffinePipeline, ImagePipeline, Pipeline
 from dehazelab.inference.pixels import Maps, to_float
 
@@ -84,6 +83,7 @@ class CompiledGraph:
         ):
             model = self.graph.read()
             model.reshape([1, *shape])
+            fold_columns(model)
             # With the size before it, for a folder of upright and level photographs.
             self._fixed = dict([*self._fixed.items()][-1:])
             self._fixed[shape] = compile_graph(model, self.graph.tolerates_half)
@@ -96,20 +96,11 @@ class CompiledGraph:
         return dict(zip(self.graph.outputs, results.to_tuple(), strict=True))
 
 
-def _thumbnail(rgb: np.ndarray, side: int, finest: int) -> np.ndarray:
-    down, across = (math.ceil(length / finest) for length in rgb.shape[:2])
-    height, width = rgb.shape[0] // down, rgb.shape[1] // across
-    whole_blocks = rgb[: height * down, : width * across]
-    averaged = cv2.resize(whole_blocks, (width, height), interpolation=cv2.INTER_AREA)
-    # On integers OpenCV rounds down, which GainNet would see as fainter haze.
-    return cv2.resize(to_float(averaged), (side, side))
-
-
 def run_fast_pass(fast_pass: list[Any], rgb: np.ndarray) -> np.ndarray:
     """What the reducer that names this pass makes of an H×W×3 image, as h×w×3 float32."""
     name, *arguments = fast_pass
     if name == "thumbnail":
-        return _thumbnail(rgb, *arguments)
+        return thumbnail(rgb, *arguments)
     return conv_pool(rgb, np.array(*arguments))
 
 
@@ -117,9 +108,8 @@ def _estimate(compiled: CompiledGraph, fast_pass: list[Any], rgb: np.ndarray) ->
     return compiled(run_fast_pass(fast_pass, rgb))
 
 
-def _finish(compiled: CompiledGraph, rgb: np.ndarray) -> np.ndarray:
-    graph = compiled.graph
-    return run_tiled(lambda x: compiled(to_float(x)), rgb, graph.multiple, graph.context)["image"]
+def _predict(compiled: CompiledGraph, rgb: np.ndarray) -> Maps:
+    return compiled(to_float(rgb))
 
 
 def compiled_pipeline(graph: Graph, name: str) -> Pipeline:
@@ -127,4 +117,4 @@ def compiled_pipeline(graph: Graph, name: str) -> Pipeline:
     threads.start_early(compiled.prepare)
     if graph.fast_pass:
         return AffinePipeline(partial(_estimate, compiled, graph.fast_pass), name)
-    return ImagePipeline(partial(_finish, compiled), name)
+    return ImagePipeline(partial(_predict, compiled), name, graph.multiple, graph.context)

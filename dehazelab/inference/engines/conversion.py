@@ -34,7 +34,7 @@ class _Finished(nn.Module):
         self.network = network
 
     def forward(self, image: Tensor) -> dict[str, Tensor]:
-        return {"image": self.network(image.permute(0, 3, 1, 2)).image[0].permute(1, 2, 0)}
+        return {"image": self.network(image.permute(0, 3, 1, 2)).image.permute(0, 2, 3, 1)[0]}
 
 
 class _Estimated(nn.Module):

@@ -70,12 +70,9 @@ def _estimate(network: AffineNetwork, rgb: np.ndarray) -> Maps:
     return {name: value.numpy() for name, value in fields.items()}
 
 
-def _finish(network: Network, rgb: np.ndarray) -> np.ndarray:
-    @torch.inference_mode()
-    def run(tile: np.ndarray) -> Maps:
-        return {"image": network(to_batch(tile)).image[0].permute(1, 2, 0).contiguous().numpy()}
-
-    return run_tiled(run, rgb, network.multiple, network.context)["image"]
+@torch.inference_mode()
+def _predict_image(network: Network, rgb: np.ndarray) -> Maps:
+    return {"image": network(to_batch(rgb)).image[0].permute(1, 2, 0).contiguous().numpy()}
 
 
 def eager_pipeline(network: Network, device: torch.device = _CPU, name: str = "") -> Pipeline:
@@ -86,4 +83,4 @@ def eager_pipeline(network: Network, device: torch.device = _CPU, name: str = ""
     to_device(network, device)
     if runs_whole(network):
         return AffinePipeline(partial(_estimate, network), name)
-    return ImagePipeline(partial(_finish, network), name)
+    return ImagePipeline(partial(_predict_image, network), name, network.multiple, network.context)

@@ -1,10 +1,11 @@
 """The full-resolution passes of the affine models, fused so that each reads the pixels once.
 
 Graph engines do these badly: with three channels, their time goes to moving memory. Each pass
-mirrors ``ConvPool``, ``HazeEstimate.apply`` or ``Gains.apply``, and is tested against it.
+mirrors a reducer, ``HazeEstimate.apply`` or ``Gains.apply``, and is tested against it.
 """
 
 import math
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -93,6 +94,56 @@ def _conv_pool(
         for x in lanes(pooled.shape[1] // 3):
             cells = (deinterleave(highest[output, x.times(cell)], cell) for output in range(3))
             pooled[n, x.times(3)] = interleave([maximum(*columns) for columns in cells])
+
+
+def thumbnail(rgb: ndarray, side: int, finest: int) -> ndarray:
+    """``Thumbnail(side)`` of an H×W×3 image, as side×side×3."""
+    (tops, down), (lefts, across) = (_thumbnail_taps(n, side, finest) for n in rgb.shape[:2])
+    rows, small = _rows(rgb), np.zeros((side, side, 3), float32)
+    taps = tops, down / float32(peak(rgb.dtype)), lefts, across
+
+    def strip(first: int, last: int) -> None:
+        _resample(first, last, rows, _rows(small), *taps, np.empty(rows.shape[1], float32))
+
+    run_in_strips(strip, side, rgb.size // 3)
+    return small
+
+
+@lru_cache
+def _thumbnail_taps(size: int, side: int, finest: int) -> tuple[ndarray, ndarray]:
+    """Along one axis, the first pixel that each sample reads, and its weights from there on."""
+    block = math.ceil(size / finest)
+    blocks = size // block
+    places = _places(side, blocks)
+    before = np.minimum(np.floor(places), max(blocks - 2, 0))
+    shares = np.stack([1 - (places - before), places - before], 1)[:, :blocks]
+    return _floats(before * block), _floats(np.repeat(shares, block, 1) / block)
+
+
+@kernel
+def _resample(
+    first: Value,
+    last: Value,
+    rows: Array,
+    small: Array,
+    tops: Array,
+    down: Array,
+    lefts: Array,
+    across: Array,
+    mixed: Array,
+) -> None:
+    """Adds to ``small``, by way of ``mixed``, which is a weighted sum of the image's rows."""
+    for y in loop(first, last):
+        for x in lanes(mixed.shape[0]):
+            mixed[x] = rows[tops[y].to_index(), x] * down[y, 0]
+        for tap in loop(1, down.shape[1]):
+            row, weight = tops[y].to_index() + tap, down[y, tap]
+            for x in lanes(mixed.shape[0]):
+                mixed[x] += rows[row, x] * weight
+        for tap in loop(0, across.shape[1]):
+            for n in loop(0, lefts.shape[0]):
+                pixel = Lanes(lefts[n].to_index() + tap, 1).times(3)
+                small[y, Lanes(n, 1).times(3)] += mixed[pixel] * across[n, tap]
 
 
 def apply_estimate(rgb: ndarray, estimate: Maps, strength: float) -> ndarray:
@@ -191,7 +242,7 @@ def apply_gains(image: ndarray, gain: ndarray, offset: ndarray, strength: float 
 
 
 def _places(size: int, small: int) -> ndarray:
-    """Where bilinear enlargement puts each pixel among the samples."""
+    """Where bilinear resizing puts each of ``size`` pixels among ``small`` samples."""
     return _floats(np.clip((np.arange(size) + 0.5) * small / size - 0.5, 0, small - 1))
 
 

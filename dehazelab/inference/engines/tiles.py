@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import product
 
 import numpy as np
 
@@ -14,6 +15,10 @@ _WIDEST_MARGIN, _LOCAL_FADE = 128, 32
 """A deep network sees further, but too faintly to be worth the tiles that it would take."""
 _GLOBAL_MARGIN, _GLOBAL_FADE = 32, 384
 """A global network treats each tile differently, so its tiles fade into each other slowly."""
+PATCH_CONTEXT = 16
+"""A network that sees no further than this loses little to the margins of small patches."""
+_PATCH, _PATCH_STEP = (240, 480), 20
+"""The largest patch, whose sides are multiples of the step so that columns can be folded."""
 
 
 def _spans(
@@ -35,6 +40,35 @@ def _spans(
         total[span] += weights
         spans.append((span, weights))
     return [(span, weights / total[span]) for span, weights in spans]
+
+
+def patches(size: int, most: int, margin: int) -> list[tuple[slice, slice]]:
+    """Along one axis, spans of one length that overlap by two margins, and each one's part to keep.
+
+    The length is a multiple of ``_PATCH_STEP`` unless it is the whole axis.
+    """
+    if size <= most:
+        return [(slice(0, size), slice(0, size))]
+    count = math.ceil((size - 2 * margin) / (most - 2 * margin))
+    length = math.ceil(((size - 2 * margin) / count + 2 * margin) / _PATCH_STEP) * _PATCH_STEP
+    starts = [(size - length) * n // (count - 1) for n in range(count)]
+    return [
+        (slice(start, start + length), slice(margin if start else 0, length)) for start in starts
+    ]
+
+
+def run_in_patches(
+    run: Callable[[np.ndarray], np.ndarray], rgb: np.ndarray, context: int
+) -> np.ndarray:
+    """``run(rgb)``, exactly, from patches that stay in the CPU's cache and all have one size."""
+    result = np.empty_like(rgb)
+    spans = (patches(size, most, context) for size, most in zip(rgb.shape, _PATCH, strict=False))
+    # Each patch overwrites the spoilt margin of the one before.
+    for (rows, kept_rows), (columns, kept_columns) in product(*spans):
+        result[rows, columns][kept_rows, kept_columns] = run(rgb[rows, columns])[
+            kept_rows, kept_columns
+        ]
+    return result
 
 
 def fits_whole(height: int, width: int, tile: int = TILE) -> bool:

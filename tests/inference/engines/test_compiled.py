@@ -3,12 +3,15 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-from networks import MODELS, decibels, hazy_photo, saved
+from networks import MODELS, decibels, hazy_photo, lively, saved
 
 import dehazelab
 from dehazelab.errors import UserError
 from dehazelab.images import write_rgb
+from dehazelab.inference.engines.conversion import convert
 from dehazelab.inference.engines.eager import predict
+from dehazelab.inference.engines.folding import fold_columns
+from dehazelab.inference.engines.runtime import compile_graph
 from dehazelab.inference.export import export
 from dehazelab.models.weights import Weights
 
@@ -44,8 +47,9 @@ def test_threads_get_the_results_that_one_thread_gets():
             np.testing.assert_array_equal(together, alone)
 
 
-def test_a_size_that_keeps_coming_gets_the_same_result_from_its_own_compilation():
-    dehazer, hazy = dehazelab.load("tglnet"), hazy_photo(203, 311)
+@pytest.mark.parametrize("width", [311, 320], ids=["as it is", "with columns folded"])
+def test_a_size_that_keeps_coming_gets_the_same_result_from_its_own_compilation(width):
+    dehazer, hazy = dehazelab.load("tglnet"), hazy_photo(203, width)
     first, *_, last = (dehazer(hazy) for _ in range(6))
     np.testing.assert_allclose(first, last, atol=1)
 
@@ -56,6 +60,21 @@ def test_a_size_that_keeps_coming_gets_the_same_result_from_its_own_compilation(
 def test_an_unknown_model_or_device_is_named(arguments, named):
     with pytest.raises(UserError, match=named):
         dehazelab.load(**{"model": "dcp"} | arguments)
+
+
+@pytest.mark.parametrize(("width", "fold"), [(40, 5), (8, 4), (7, 1)])
+def test_folding_columns_widens_every_convolution_and_changes_no_result(width, fold):
+    network, hazy = lively("aodnet"), hazy_photo(9, width)
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.Conv2d):
+            torch.nn.init.normal_(layer.weight, std=0.1)
+    model = convert(network).read()
+    model.reshape([1, *hazy.shape])
+    fold_columns(model)
+    convolutions = [op for op in model.get_ops() if op.get_type_name() == "Convolution"]
+    assert {op.output(0).shape[1] for op in convolutions} == {3 * fold}
+    found = compile_graph(model, half=False).infer([hazy[None] / np.float32(255)])[0]
+    np.testing.assert_allclose(found, predict(network, hazy, CPU)["image"], atol=1e-5)
 
 
 def test_finite_weights_whose_output_overflows_are_refused_by_name(tmp_path):

@@ -10,8 +10,8 @@ from dehazelab.errors import UserError
 from dehazelab.images.tensors import to_batch
 from dehazelab.inference import threads
 from dehazelab.inference.engines.eager import estimate_fields
-from dehazelab.inference.engines.passes import apply_estimate, conv_pool
-from dehazelab.models.reducers import ConvPool
+from dehazelab.inference.engines.passes import apply_estimate, conv_pool, thumbnail
+from dehazelab.models.reducers import ConvPool, Thumbnail
 from dehazelab.network import Gains, HazeEstimate
 
 heights, widths = st.integers(1, 40), st.integers(1, 200)
@@ -36,6 +36,14 @@ def test_the_fused_first_pass_is_conv_pool(height, width):
     reducer, rgb = ConvPool(5), hazy_photo(height, width)
     expected = reducer(to_batch(rgb))[0].permute(1, 2, 0)
     np.testing.assert_allclose(conv_pool(rgb, reducer.conv.weight.numpy()), expected, atol=1e-5)
+
+
+@given(widths, widths)
+def test_the_fused_thumbnail_is_the_modules(height, width):
+    reducer, rgb = Thumbnail(16).eval(), hazy_photo(height, width)
+    reducer.finest = 30
+    expected = reducer(to_batch(rgb))[0].permute(1, 2, 0)
+    np.testing.assert_allclose(thumbnail(rgb, 16, 30), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("cell", [1, 5, None])

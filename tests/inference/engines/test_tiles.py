@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 from networks import hazy_photo, lively
 
 from dehazelab.inference.engines.eager import predict
-from dehazelab.inference.engines.tiles import run_tiled
+from dehazelab.inference.engines.tiles import run_in_patches, run_tiled
 
 CPU = torch.device("cpu")
 
@@ -32,3 +33,16 @@ def test_tile_weights_sum_to_one_at_every_size(length, multiple, context):
     image = np.random.default_rng(0).random((length, 700, 1), np.float32)
     tiled = run_tiled(lambda tile: {"image": tile}, image, multiple, context, tile=600)
     np.testing.assert_allclose(tiled["image"], image, atol=1e-5)
+
+
+@given(st.integers(1, 700), st.integers(1, 1500), st.sampled_from([0, 7, 16]))
+def test_patches_of_one_size_give_exactly_the_whole(height, width, context):
+    image, shapes = np.random.default_rng(0).integers(256, size=(height, width, 3), dtype="u1"), []
+
+    def blur(patch):
+        shapes.append(patch.shape)
+        return cv2.blur(patch, (2 * context + 1,) * 2, borderType=cv2.BORDER_CONSTANT)
+
+    found = run_in_patches(blur, image, context)
+    assert len(set(shapes)) == 1 and shapes[0][0] <= 240 and shapes[0][1] <= 480
+    np.testing.assert_array_equal(found, blur(image))
