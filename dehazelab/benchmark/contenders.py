@@ -1,7 +1,7 @@
 """One row of the speed table, timed in a process of its own.
 
 The stock engines get every advantage: a graph of fixed size, and float tensors that are ready.
-Our path, and OpenCV's, go from 8-bit frames to 8-bit frames.
+Our path, and OpenCV's, go from 8-bit frames to 8-bit frames; on a GPU, from and to its memory.
 """
 
 import resource
@@ -20,10 +20,18 @@ Work = Callable[[], object]
 _WARM_UP, _LEAST_RUNS = 5, 5
 
 
+def hazy_photograph(width: int, height: int) -> np.ndarray:
+    """Not noise, since the time of the priors and the codecs depends on what they see."""
+    return cv2.resize(cv2.convertScaleAbs(data.coffee(), alpha=0.6, beta=90), (width, height))
+
+
 @dataclass(frozen=True)
 class Contender:
+    """A model on one engine, at one size. It is pickled to the process that times it."""
+
     model: str
     """What ``dehazelab.load`` opens."""
+    model_class: str | None
     graph: Path
     """The stock engines' graph, without its suffix. Its name says which graph it is."""
     engine: str
@@ -34,9 +42,7 @@ class Contender:
     batch: int
 
     def frames(self) -> np.ndarray:
-        """A hazy photograph, since the priors' time depends a little on what they see."""
-        hazy = cv2.convertScaleAbs(data.coffee(), alpha=0.6, beta=90)
-        return np.stack([cv2.resize(hazy, (self.width, self.height))] * self.batch)
+        return np.stack([hazy_photograph(self.width, self.height)] * self.batch)
 
     def tensor(self) -> np.ndarray:
         return np.ascontiguousarray(self.frames().transpose(0, 3, 1, 2), np.float32) / 255
@@ -45,8 +51,13 @@ class Contender:
 def _ours(row: Contender) -> Work:
     from dehazelab.inference.loading import load
 
-    dehazer, frames = load(row.model, device=row.device), row.frames()
-    return lambda: [dehazer(frame) for frame in frames]
+    dehazer, frames = load(row.model, device=row.device, model_class=row.model_class), row.frames()
+    if row.device == "cpu":
+        return lambda: [dehazer(frame) for frame in frames]
+    import torch
+
+    batch = torch.from_numpy(frames).permute(0, 3, 1, 2).to(row.device)
+    return lambda: dehazer(batch)[0, 0, 0, 0].item()  # which waits for the device
 
 
 def _torch(row: Contender) -> Work:
@@ -56,18 +67,17 @@ def _torch(row: Contender) -> Work:
     from dehazelab.inference.module import DehazerModule
     from dehazelab.inference.sources import load_weights
 
-    module = (
-        DehazerModule(graphs(load_weights(row.model).network)[row.graph.name]).eval().to(row.device)
-    )
+    network = graphs(load_weights(row.model, row.model_class).network)[row.graph.name]
+    module = DehazerModule(network).eval().to(row.device)
+    if row.engine == "torch.compile":
+        module.compile()
     batch = torch.from_numpy(row.tensor()).to(row.device)
     half = {"fp16": torch.float16, "bf16": torch.bfloat16}.get(row.precision)
 
     @torch.inference_mode()
     def work() -> None:
         with torch.autocast(batch.device.type, half, enabled=half is not None):
-            module(batch)
-        if batch.is_cuda:
-            torch.cuda.synchronize(batch.device)
+            module(batch)[0, 0, 0, 0].item()
 
     return work
 
@@ -104,6 +114,7 @@ def _opencv(row: Contender) -> Work:
 ENGINES: dict[str, Callable[[Contender], Work]] = {
     "dehazelab": _ours,
     "torch": _torch,
+    "torch.compile": _torch,
     "openvino": _openvino,
     "onnxruntime": _onnxruntime,
     "opencv": _opencv,

@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from dehazelab.cli.options import MODEL_HELP, Device, Json, ModelClass, Overwrite, listed
+from dehazelab.inference import DEFAULT_MODEL
 
 app = typer.Typer()
 
@@ -35,12 +36,16 @@ def benchmark(
     ] = None,
     size: Annotated[str, Option(help="WIDTHxHEIGHT, with commas for several.")] = "1920x1080",
     batch: Annotated[str, Option(help="Batch sizes, with commas.")] = "1",
-    engine: Annotated[str, Option(help="Engines, with commas; by default all.")] = "",
+    engine: Annotated[str, Option(help="Engines, with commas; by default all that suit.")] = "",
     device: Device = "cpu",
     seconds: Annotated[float, Option(min=0, help="How long to time each row.")] = 2.0,
+    commands: Annotated[
+        bool, Option("--commands", help="Time whole dehaze commands beside plain copies.")
+    ] = False,
     training: Annotated[
         bool, Option("--training", help="Time training on data=mix beside a plain loop.")
     ] = False,
+    model_class: ModelClass = None,
     as_json: Json = False,
 ) -> None:
     """Time our path beside the stock engines, on this machine."""
@@ -52,8 +57,11 @@ def benchmark(
 
         benchmark_training(models or ["tglnet"], device, seconds, as_json)
         return
-    from dehazelab.benchmark.inference import benchmark_inference
+    from dehazelab.benchmark.inference import benchmark_commands, benchmark_inference
 
+    if commands:
+        benchmark_commands(models or [DEFAULT_MODEL], model_class, device, seconds, as_json)
+        return
     sizes, batches, engines = map(listed, (size, batch, engine))
     names = models or ["gainnet", "tglnet"]
-    benchmark_inference(names, sizes, batches, engines, device, seconds, as_json)
+    benchmark_inference(names, model_class, sizes, batches, engines, device, seconds, as_json)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from dehazelab.errors import choose
 from dehazelab.inference import DEFAULT_MODEL, ENGINES
 from dehazelab.inference.dehazer import Dehazer
-from dehazelab.inference.engines.dark_channel import estimate_dark_channel
 from dehazelab.inference.pipeline import AffinePipeline, Pipeline
 from dehazelab.inference.sources import ModelSource
 from dehazelab.inference.threads import use as use_threads
@@ -48,11 +47,16 @@ def load(
 
 
 def _without_torch(source: ModelSource) -> Pipeline | None:
-    if source.file is None:
-        return AffinePipeline(estimate_dark_channel, "dcp") if source.name == "dcp" else None
-    from dehazelab.inference.engines.graph_cache import openvino_pipeline  # imports OpenVINO
+    """Each branch imports only its own libraries, which are most of a photograph's time."""
+    if source.file:
+        from dehazelab.inference.engines.graph_cache import openvino_pipeline
 
-    return openvino_pipeline(source)
+        return openvino_pipeline(source)
+    if source.name == "dcp":
+        from dehazelab.inference.engines.passes.dark_channel import estimate_dark_channel
+
+        return AffinePipeline(estimate_dark_channel, source.name)
+    return None
 
 
 _load_once = cache(load)

@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from dehazelab.errors import UserError
-from dehazelab.inference.engines.passes import apply_estimate
 from dehazelab.inference.engines.tiles import PATCH_CONTEXT, run_in_patches, run_tiled
 from dehazelab.inference.pixels import Maps, from_float
 
@@ -64,6 +63,8 @@ class AffinePipeline:
         return maps
 
     def apply(self, rgb: np.ndarray, estimate: Maps, strength: float) -> np.ndarray:
+        from dehazelab.inference.engines.passes.apply import apply_estimate  # imports numba
+
         return apply_estimate(rgb, estimate, strength)
 
 

@@ -31,6 +31,13 @@ def apply_as_arrays(effect: Effect | None, images: Tensor) -> Tensor:
     return clear.reshape(images.shape)
 
 
+def _outside(hidden: Tensor, effect: Callable[[Tensor], Tensor], hazy: Tensor) -> Tensor:
+    """Hidden pixels stay as they are, and the effect sees the others' mean colour there."""
+    seen = (~hidden).sum((2, 3), keepdim=True).clamp(min=1)
+    mean = hazy.masked_fill(hidden, 0).sum((2, 3), keepdim=True) / seen
+    return hazy.where(hidden, effect(mean.where(hidden, hazy)))
+
+
 def apply_as_batch(
     effect: Callable[[Tensor], Tensor] | None, images: Tensor, device: torch.device
 ) -> Tensor:
@@ -50,7 +57,7 @@ def apply_as_batch(
         return images.detach().clone()
     colours = 3 if batch.shape[1] > 2 else 1
     hazy, alpha = to_unit(batch[:, :colours]).expand(-1, 3, -1, -1), batch[:, colours:]
-    clear = effect(hazy)
+    clear = _outside(alpha.float() == 0, effect, hazy) if alpha.numel() else effect(hazy)
     stored = from_unit(clear if colours == 3 else grey(clear).clamp_(0, 1), batch.dtype)
     if alpha.numel():
         stored = torch.cat([stored, alpha], 1)

@@ -1,9 +1,15 @@
 import json
+import shutil
 
 import pytest
 from typer.testing import CliRunner
 
+from dehazelab.benchmark import commands
 from dehazelab.cli.app import app
+from dehazelab.errors import ClassNotNamed
+from dehazelab.inference.video.encoding import _ENCODERS
+from dehazelab.models.registry import create_model
+from dehazelab.models.weights import Weights
 
 
 def benchmark(*arguments):
@@ -21,6 +27,33 @@ def test_every_engine_is_timed_beside_ours():
     assert all(row["fps"] == pytest.approx(2000 / row["median_ms"]) for row in rows)
     # Each of AOD-Net's weights, but for its 15 biases, is used once for each pixel.
     assert rows[0]["gmacs"] * 1e9 == pytest.approx((1761 - 15) * 50 * 40)
+
+
+def test_whole_commands_are_timed_beside_copies(monkeypatch):
+    for name, value in {"PHOTO": (90, 60), "PHOTOS": 2, "VIDEO": (48, 32), "FRAMES": 3}.items():
+        monkeypatch.setattr(commands, name, value)
+    runs, run = [], commands._run
+    monkeypatch.setattr(commands, "_run", lambda *each: runs.append(each) or run(*each))
+    rows = benchmark("--commands")
+    beside = ["OpenCV copy"] * 3 + ["ffmpeg"] * bool(shutil.which("ffmpeg"))
+    assert [row["beside"] for row in rows] == beside
+    assert all(row["ratio"] == row["seconds"] / row["its_seconds"] for row in rows)
+    warm_up, warm, first_use = [cache for command, _, cache in runs if "clear.jpg" in command]
+    assert warm_up == warm != first_use
+
+
+def test_ffmpeg_is_given_our_own_encoder_settings():
+    h264 = _ENCODERS["h264"]
+    assert commands.H264[1::2] == [h264.name, h264.options["preset"], str(h264.crf[0])]
+
+
+def test_a_users_network_is_timed_once_it_is_named(tmp_path):
+    arguments = {"target": "torch.nn.PReLU"}
+    Weights(create_model("custom", **arguments), "custom", arguments).save(tmp_path / "w")
+    options = str(tmp_path / "w"), "--size", "20x20", "--engine", "dehazelab"
+    assert isinstance(CliRunner().invoke(app, ["benchmark", *options]).exception, ClassNotNamed)
+    (row,) = benchmark(*options, "--class", "torch.nn.PReLU")
+    assert row["parameters"] == 1
 
 
 def test_training_is_timed_beside_a_plain_loop(monkeypatch, tiny_root):

@@ -21,6 +21,11 @@ def test_the_refiner_is_four_poolings_of_the_joined_maps(name):
     torch.testing.assert_close(both["exported"](hazy).image, both["plain"](hazy).image)
 
 
+def test_dehazenets_rows_add_up_to_its_last_convolution():
+    both, hazy = graphs(lively("dehazenet")), torch.rand(2, 3, 13, 22)
+    torch.testing.assert_close(both["exported"].regress(hazy), both["plain"].regress(hazy))
+
+
 def test_tglnet_floors_t_for_the_image_and_not_for_the_loss():
     network, hazy = lively("tglnet"), torch.rand(1, 3, 20, 20)
     torch.nn.init.constant_(network.upsample.kernel, -0.01)

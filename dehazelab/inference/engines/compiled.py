@@ -11,7 +11,6 @@ import numpy as np
 
 from dehazelab.inference import threads
 from dehazelab.inference.engines.folding import fold_columns
-from dehazelab.inference.engines.passes import conv_pool, thumbnail
 from dehazelab.inference.engines.runtime import compile_graph, core, ov
 from dehazelab.inference.pipeline import AffinePipeline, ImagePipeline, Pipeline
 from dehazelab.inference.pixels import Maps, to_float
@@ -98,6 +97,8 @@ class CompiledGraph:
 
 def run_fast_pass(fast_pass: list[Any], rgb: np.ndarray) -> np.ndarray:
     """What the reducer that names this pass makes of an H×W×3 image, as h×w×3 float32."""
+    from dehazelab.inference.engines.passes.reduce import conv_pool, thumbnail  # imports numba
+
     name, *arguments = fast_pass
     if name == "thumbnail":
         return thumbnail(rgb, *arguments)

@@ -48,7 +48,7 @@ def openvino_pipeline(source: ModelSource) -> Pipeline | None:
     for name, file in SHIPPED.items():
         if file == source.file and (contents := read_entry(shipped_graph_file(name))):
             return compiled_pipeline(Graph.from_bytes(bytes(contents)), source.name)
-    ours = ["haze.py", "models/*.py", "priors/*.py", "inference/engines/*.py"]
+    ours = ["haze.py", "models/*.py", "priors/*.py", "inference/engines/**/*.py"]
     key = source.digest, _code([*_CONVERTER, *ours]), ov.__version__
     # Only a network that is wholly ours is stored under this key.
     if contents := read_entry(entry_path("graphs", *key)):

@@ -64,6 +64,14 @@ def test_a_device_gives_what_the_host_gives(name, channels):
     np.testing.assert_allclose(dehazer(deep), host(deep), atol=2)
 
 
+def test_transparent_pixels_are_neither_changed_nor_seen_on_a_device():
+    images = torch.randint(1, 256, (4, 30, 30), dtype=torch.uint8).repeat(2, 1, 1, 1)
+    images[:, 3, :10], images[1, :3, :10] = 0, 255
+    clear = as_if_on_a_gpu(create_prior("dcp"))(images)
+    assert torch.equal(clear[:, :, :10], images[:, :, :10])
+    assert torch.equal(clear[0, :, 10:], clear[1, :, 10:]) and not torch.equal(clear, images)
+
+
 def test_a_large_batch_is_tiled_on_the_device(monkeypatch):
     images, dehazer = torch.rand(2, 3, 130, 260), as_if_on_a_gpu(lively("aodnet"))
     whole = dehazer(images)

@@ -65,15 +65,19 @@ def own(monkeypatch, tmp_path):
     del sys.modules["own_net"]
 
 
-def heavy_imports(*models):
+def dehaze_in_a_new_process(*models):
+    """The sum of the results, and the slow libraries that were imported."""
     script = (
         "import sys, numpy, dehazelab\n"
-        "for model in sys.argv[1:]: dehazelab.load(model)(numpy.zeros((9, 9, 3), 'uint8'))\n"
-        "heavy = {'torch', 'pytorch_lightning', 'hydra', 'wandb', 'scipy', 'openvino.tools.ovc'}\n"
+        "image = numpy.arange(243, dtype='uint8').reshape(9, 9, 3)\n"
+        "print(sum(dehazelab.load(model)(image).sum() for model in sys.argv[1:]))\n"
+        "heavy = {'torch', 'hydra', 'wandb', 'scipy.linalg', 'openvino.tools.ovc'}\n"
         "print(*heavy & set(sys.modules))\n"
         "import openvino; openvino.convert_model"
     )
-    return subprocess.check_output([sys.executable, "-c", script, *models], text=True).split()
+    command = [sys.executable, "-c", script, *models]
+    total, *heavy = subprocess.check_output(command, text=True).split()
+    return total, heavy
 
 
 @pytest.mark.parametrize("name", SHIPPED)
@@ -84,9 +88,24 @@ def test_the_shipped_graphs_are_current(name):
     np.testing.assert_allclose(ours(HAZY), reference(HAZY), atol=1)
 
 
-def test_neither_shipped_weights_nor_dcp_nor_a_second_use_import_anything_heavy(tmp_path):
+def test_shipped_weights_and_dcp_never_import_torch_and_a_second_use_nothing_heavy(tmp_path):
+    assert set(dehaze_in_a_new_process("gainnet", "dcp")[1]) <= {"scipy.linalg"}
     dehazelab.load(file := saved(tmp_path, "aodnet")[1])
-    assert heavy_imports(*SHIPPED, "dcp", file) == []
+    assert dehaze_in_a_new_process("gainnet", "dcp", file)[1] == []
+
+
+def test_damaged_kernels_are_compiled_again_and_need_no_cache(tmp_path, monkeypatch):
+    expected = dehaze_in_a_new_process("gainnet")[0]
+    damaged = {}
+    for entry in list_entries("graphs"):
+        whole = entry.read_bytes()
+        damaged[entry] = whole[:2000] + bytes(2000) + whole[4000:]
+        entry.write_bytes(damaged[entry])
+    assert damaged and dehaze_in_a_new_process("gainnet")[0] == expected
+    assert all(entry.read_bytes() != contents for entry, contents in damaged.items())
+    for variable in ("DEHAZELAB_CACHE", "NUMBA_CACHE_DIR", "HOME"):
+        monkeypatch.setenv(variable, str(entry / "inside a file"))
+    assert dehaze_in_a_new_process("gainnet")[0] == expected
 
 
 def test_new_weights_at_an_old_path_are_not_served_from_the_cache(tmp_path):

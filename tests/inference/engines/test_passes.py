@@ -10,7 +10,8 @@ from dehazelab.errors import UserError
 from dehazelab.images.tensors import to_batch
 from dehazelab.inference import threads
 from dehazelab.inference.engines.eager import estimate_fields
-from dehazelab.inference.engines.passes import apply_estimate, conv_pool, thumbnail
+from dehazelab.inference.engines.passes.apply import apply_estimate
+from dehazelab.inference.engines.passes.reduce import conv_pool, thumbnail
 from dehazelab.models.reducers import ConvPool, Thumbnail
 from dehazelab.network import Gains, HazeEstimate
 
@@ -46,13 +47,13 @@ def test_the_fused_thumbnail_is_the_modules(height, width):
     np.testing.assert_allclose(thumbnail(rgb, 16, 30), expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("cell", [1, 5, None])
+@pytest.mark.parametrize("cell", [1, 2, 5, None])
 @given(heights, widths, st.floats(0, 1))
 def test_the_shared_pass_is_each_estimates_own_formula(cell, height, width, strength):
     rgb = hazy_photo(height, width)
     if cell:
         cells = -(-height // cell), -(-width // cell)
-        stencil = torch.rand(5, 5, 3, 3) / 4 if cell == 5 else None
+        stencil = torch.rand(cell, cell, 3, 3) / 4 if cell > 1 else None
         estimate = HazeEstimate(torch.rand(1, 1, *cells), torch.rand(1, 3, 1, 1), stencil)
     else:
         estimate = Gains(1 + torch.rand(1, 3, 6, 9), -torch.rand(1, 3, 6, 9) / 2)

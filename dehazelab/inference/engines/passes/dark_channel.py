@@ -8,7 +8,8 @@ import math
 import cv2
 import numpy as np
 
-from dehazelab.inference.engines.passes import apply_gains, weigh_colours
+from dehazelab.inference.engines.passes.apply import apply_gains
+from dehazelab.inference.engines.passes.reduce import weigh_colours
 from dehazelab.inference.pixels import Maps, to_float
 from dehazelab.priors.constants import (
     AIRLIGHT_ONE_IN,
