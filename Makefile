@@ -26,7 +26,7 @@ check-packages: .venv/installed
 	.ci/check-packages "$(if $(filter uv,$(UV)),uv,$(CURDIR)/$(UV))"
 
 results: .venv/installed
-	$(BIN)/dehazelab results outputs -o docs/results.md --overwrite
+	$(BIN)/dehazelab results outputs --record docs/results.yaml -o docs/results.md --overwrite
 
 .venv/installed: pyproject.toml | .venv/pyvenv.cfg
 	$(UV) pip install --quiet --python $(BIN)/python --editable .

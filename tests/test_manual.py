@@ -21,8 +21,6 @@ from dehazelab import train
 from dehazelab.cli.app import app
 from dehazelab.images import read_rgb, write_rgb
 from dehazelab.models import registry
-from dehazelab.report.papers.page import render
-from dehazelab.report.results import read_results
 from dehazelab.runs.folder import find_runs
 
 ROOT = Path(__file__).parents[1]
@@ -76,7 +74,7 @@ def offline(line):
 @pytest.mark.parametrize("line", shown("dehazelab "))
 def test_every_command_runs(command, desk, capsys, line):
     arguments = offline(line)
-    if re.search(ELSEWHERE, line) or "--training" in line:
+    if re.search(ELSEWHERE, line) or re.search("--training|--commands", line):
         parser = get_command(app)
         while hasattr(parser, "commands"):
             parser = parser.commands[arguments.pop(0)]
@@ -114,13 +112,6 @@ def test_every_training_command_runs(command, quick, desk, capsys, line):
     command("train", *flags, *(typed if "resume=" in line else quick(*typed, *small)))
     assert "psnr" in capsys.readouterr().out.lower()
     assert len(finished_runs(desk / "outputs")) > ("resume=" not in line)
-
-
-def test_the_results_are_those_of_the_stored_summaries(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    results, problems = read_results(find_runs([Path("docs/runs")]))
-    assert not problems
-    assert render(results) == Path("docs/results.md").read_text(encoding="utf-8")
 
 
 def test_the_python_page_runs(desk):

@@ -18,6 +18,7 @@ from dehazelab.errors import ClassNotNamed, UserError, unknown_choice
 from dehazelab.io.config import CONF, compose_config, dotted_keys, unknown_key
 from dehazelab.io.console import exit_on_user_error
 from dehazelab.io.formats import as_typed
+from dehazelab.io.process import collect_garbage_rarely
 
 
 def _explain(error: Exception, name: str) -> str:
@@ -79,6 +80,7 @@ def run_hydra(name: str, task: Callable[[DictConfig], Any], arguments: list[str]
     """Run ``task`` on conf/NAME.yaml, under the overrides and flags in ``arguments``."""
     command = as_typed("train" if name == "config" else name, sys.argv[1:])
     sys.argv[1:] = arguments
+    collect_garbage_rarely()
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises what it would print at length
 
     def guarded(config: DictConfig) -> Any:

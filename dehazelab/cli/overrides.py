@@ -18,7 +18,7 @@ from omegaconf import OmegaConf
 from dehazelab.runs.folder import Run
 
 _TEXT_KEY = re.compile(
-    r"resume|init|weights|results|source|name|data\.(root|path|unpaired_path|folders\.\w+)"
+    r"resume|init|weights|results|source|name|data\.(root|path|unpaired_path|folders\.[\w-]+)"
 )
 _OUTPUT_KEYS = ("output_dir", "hydra.run.dir", "hydra.sweep.dir")
 

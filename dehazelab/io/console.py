@@ -2,17 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
 
-from rich import box
 from rich.console import Console
-from rich.progress import track
-from rich.table import Table
-from rich.text import Text
 
 from dehazelab.errors import UserError
-
-T = TypeVar("T")
 
 # Without markup, a file named "[red].jpg" stays text.
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -31,13 +24,19 @@ def fail(message: str) -> None:
 
 def progress[T](items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
     """Iterate under a progress bar that disappears when it is done."""
-    return track(
-        items, description, total=total, console=err, transient=True, disable=not err.is_terminal
-    )
+    if not err.is_terminal:
+        return items
+    from rich.progress import track  # imported on use, as it would slow every command's start
+
+    return track(items, description, total=total, console=err, transient=True)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], title: str = "") -> None:
     """Print a table whose cells are never cut short, in a terminal or in a pipe."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
     if title:
         out.print(title, style="bold")
     table = Table(box=box.SIMPLE_HEAD)

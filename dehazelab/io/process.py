@@ -1,6 +1,8 @@
 """Settings of the process itself that matter on a CPU."""
 
+import atexit
 import ctypes
+import gc
 import os
 import platform
 
@@ -18,3 +20,9 @@ def reuse_freed_memory() -> None:
 def let_idle_threads_sleep() -> None:
     """OpenMP's idle threads spin, and starve the data workers. Call this before importing torch."""
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+
+
+def collect_garbage_rarely() -> None:
+    """Collecting during the imports and at exit would be a quarter of a short command's time."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)

@@ -78,6 +78,8 @@ class Training:
         self.evaluator = Evaluator(
             data.test_sets, data.recipe.haze, scorer, self.device, keeps_images
         )
+        if _is_first_process(self.config["trainer"]):
+            self.evaluator.check()
         data.prepare(module.schedule.targets, module.schedule.prior)
         batch = data.on_after_batch_transfer(data.batches[range(min(data.batch_size, 2))], 0)
         check_training(module, batch)
