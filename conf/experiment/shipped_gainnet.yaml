@@ -6,7 +6,19 @@ defaults:
   - override /data: clear
 
 steps: 6000
-val_every: ${steps}  # the last weights are kept: ten photographed pairs cannot rank checkpoints
+val_every: ${steps}  # each stage keeps its last weights: ten photographed pairs cannot rank them
+schedule:
+  stages:
+    - name: steady
+      share: 5000
+      watch: psnr
+      losses: ${schedule.losses}
+      optimizer: {decay: none, warmup: 0}
+    - name: cooldown
+      share: 1000
+      watch: psnr
+      losses: ${schedule.losses}
+      optimizer: {decay: linear}
 optimizer:
   weight_decay: 0.1
 data:

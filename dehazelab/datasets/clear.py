@@ -1,7 +1,9 @@
 """A user's clear photographs, with the depth maps and sky masks that lie beside them."""
 
+import re
 import zlib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import ClassVar
 
@@ -26,6 +28,7 @@ from dehazelab.images import read_rgb
 
 _MAP_FOLDERS = {"depth": "depths?(maps?)?", "sky": "sky(masks?)?"}
 _PHOTO_FOLDERS = "photo(graph)?s?|images?|imgs?|rgbs?|clear"
+_ROLES = "|".join([_PHOTO_FOLDERS, *_MAP_FOLDERS.values()])
 
 
 @dataclass(frozen=True)
@@ -66,33 +69,13 @@ class ClearPhotos(Source):
     """Photographs at any depth. A map has its photograph's name, in a depth or a sky folder."""
 
     def scan(self, location: Path) -> Contents:
-        top, files = location, list_maps(location, recursive=True)
-        beside = []
-        if is_named(location, _PHOTO_FOLDERS):
-            top = location.parent
-            homes = [f for f in subfolders(top) if is_named(f, "|".join(_MAP_FOLDERS.values()))]
-            beside = [file for home in homes for file in list_maps(home, recursive=True)]
-        keys = {file: _key(file, top) for file in files + beside}
-        kinds = {file: _kind(file, top) for file in keys}
-        known = {keys[file] for file in files if not kinds[file]}
-        maps = {
-            kind: {keys[f]: f for f in keys if kinds[f] == kind and keys[f] in known}
-            for kind in _MAP_FOLDERS
-        }
-        depths = [file for file in keys if _folder_kind(file, top) == "depth"]
-        if depths and not maps["depth"]:
-            raise DataError(
-                f"{depths[0]} is the depth map of no photograph. Give the maps their "
-                "photographs' names and subfolders."
-            )
-        # Where none of them fits a photograph, "sky/1.jpg" and "blue_sky.jpg" are photographs.
-        photos = [f for f in files if not maps.get(kinds[f]) and f.suffix.lower() != ".npy"]
+        top = location.parent if is_named(location, _PHOTO_FOLDERS) else location
+        photos, maps = _sort_files(location, top)
         if not photos:
             raise not_found("photographs", [location], location)
-
         labelled: list[tuple[str | None, Example]] = []
         for name, photo in zip(unique_names(photos), photos, strict=True):
-            depth, sky = (maps[kind].get(keys[photo]) for kind in _MAP_FOLDERS)
+            depth, sky = (maps[kind].get(_key(photo, top)) for kind in _MAP_FOLDERS)
             own = tuple(file for file in (photo, depth, sky) if file)
             example = ClearPhoto(name, file_origin(photo), own, depth, sky)
             labelled.append((split_of(photo.parent, top), example))
@@ -100,25 +83,45 @@ class ClearPhotos(Source):
         return Contents(split_by_scene(labelled, location) | {"all": everything})
 
 
-def _folder_kind(file: Path, top: Path) -> str:
-    folders = [Path(name) for name in file.parent.relative_to(top).parts]
-    named = (kind for kind in _MAP_FOLDERS for f in folders if is_named(f, _MAP_FOLDERS[kind]))
-    return next(named, "")
+def _sort_files(location: Path, top: Path) -> tuple[list[Path], dict[str, dict[Words, Path]]]:
+    """The photographs in ``location``, and each kind's maps under ``top`` by their ``_key``."""
+    homes = [f for f in subfolders(top) if _folder_kind(f, top)] if top != location else []
+    inside = list_maps(location, recursive=True)
+    files = inside + [file for home in homes for file in list_maps(home, recursive=True)]
+    kinds = {file: _folder_kind(file.parent, top) or _name_kind(file) for file in files}
+    known = {_key(file, top) for file in inside if not kinds[file]}
+    maps: dict[str, dict[Words, Path]] = {kind: {} for kind in _MAP_FOLDERS}
+    for file, kind in kinds.items():
+        if kind and (key := _key(file, top)) in known:
+            maps[kind][key] = file
+    depths = [file for file in files if _folder_kind(file.parent, top) == "depth"]
+    if depths and not maps["depth"]:
+        raise DataError(
+            f"{depths[0]} is the depth map of no photograph. Give the maps their photographs' "
+            "names and subfolders."
+        )
+    # Unless they fit a photograph, "blue_sky.jpg" and a folder called "sky" are photographs.
+    used = {file for each in maps.values() for file in each.values()}
+    loose = [file for file in inside if file not in used and file.suffix.lower() != ".npy"]
+    return [file for file in loose if not maps.get(_folder_kind(file.parent, top))], maps
 
 
-def _kind(file: Path, top: Path) -> str:
-    """The kind of map that a file's folders, or else the end of its name, say that it is."""
+@cache
+def _folder_kind(folder: Path, top: Path) -> str:
+    """The kind of map that the folder is named for, if any."""
+    names = [Path(name) for name in folder.relative_to(top).parts]
+    return next((k for k in _MAP_FOLDERS for name in names if is_named(name, _MAP_FOLDERS[k])), "")
+
+
+def _name_kind(file: Path) -> str:
     ending = [word for word in words(file.stem) if word not in ("map", "mask")][-1:]
-    return _folder_kind(file, top) or next((word for word in ending if word in _MAP_FOLDERS), "")
+    return next((word for word in ending if word in _MAP_FOLDERS), "")
 
 
 def _key(file: Path, top: Path) -> Words:
     """What a photograph and its maps have in common: the path, less the words for their roles."""
-    roles = "|".join([_PHOTO_FOLDERS, *_MAP_FOLDERS.values()])
-    folders = [
-        name for name in file.parent.relative_to(top).parts if not is_named(Path(name), roles)
-    ]
+    folders = file.parent.relative_to(top).parts
     name = words(file.stem)
-    while name and name[-1] in (*_MAP_FOLDERS, "map", "mask"):
+    while name and re.fullmatch(f"{_ROLES}|map|mask", name[-1]):
         name = name[:-1]
-    return (*(folder.casefold() for folder in folders), *name)
+    return (*(f.casefold() for f in folders if not is_named(Path(f), _ROLES)), *name)

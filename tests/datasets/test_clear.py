@@ -28,6 +28,7 @@ def test_photographs_alone_split_and_get_a_depth_that_recedes_upwards(tmp_path):
         ("photos", "photos/park/{}.jpg", "depth/park/{}.png", "sky/park/{}.png"),
         (".", "IMG_{}.JPG", "Depth maps/IMG_{}_depth.png", "sky_masks/img_{}.png"),
         (".", "{}.jpg", "{}_depth.png", "{}_sky.png"),
+        (".", "{}/image.jpg", "{}/depth.png", "{}/sky_mask.png"),
     ],
 )
 def test_maps_are_found_beside_the_photographs_at_any_size(tmp_path, path, photo, depth, sky):
