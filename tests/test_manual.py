@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from inference.clips import record
 from networks import decibels, hazy_photo
 from skimage import data
@@ -19,12 +21,14 @@ from typer.main import get_command
 import dehazelab
 from dehazelab import train
 from dehazelab.cli.app import app
+from dehazelab.datasets import catalog
 from dehazelab.images import read_rgb, write_rgb
 from dehazelab.models import registry
 from dehazelab.runs.folder import find_runs
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+TUTORIAL = ROOT / "docs" / "your-paper.md"
 ELSEWHERE = "data download|workspace|launcher=slurm|--serve"
 """These need the internet or a cluster, or never end. They have tests of their own."""
 
@@ -34,8 +38,8 @@ def blocks(page, language):
 
 
 def shown(program):
-    """The commands in results.md are left out: they are copied from runs that finished."""
-    pages = (page for page in PAGES if page.name != "results.md")
+    """The commands in results.md are those of finished runs, and the tutorial runs as a whole."""
+    pages = (page for page in PAGES if page.name != "results.md" and page != TUTORIAL)
     lines = (line for page in pages for block in blocks(page, "sh") for line in block.splitlines())
     ours = {line.removeprefix(program) for line in lines if line.startswith(program)}
     return sorted({shlex.join(shlex.split(line, comments=True)) for line in ours})
@@ -62,8 +66,11 @@ def desk(tmp_path, tiny_root, trained, monkeypatch):
     shutil.copytree(tiny_root / "own" / "hazy", tmp_path / "results")
     write_rgb(tmp_path / "photo.jpg", hazy_photo(60, 90))
     record(tmp_path / "drive.mp4")
+    (tmp_path / "my_net.py").write_text(blocks(TUTORIAL, "python")[0])
     monkeypatch.chdir(tmp_path)
-    return tmp_path
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    yield tmp_path
+    sys.modules.pop("my_net", None)
 
 
 def offline(line):
@@ -97,8 +104,15 @@ def finished_runs(folder):
 
 @pytest.mark.parametrize("line", shown("python -m dehazelab.evaluate "))
 def test_every_evaluation_runs(command, desk, line):
+    if "theirs.pth" in line:
+        network = runpy.run_path("my_net.py")["MyNet"](width=32)
+        torch.save({"params": network.state_dict()}, "theirs.pth")
+    if "theirs.onnx" in line:
+        free = [{2: torch.export.Dim.AUTO, 3: torch.export.Dim.AUTO}]
+        network, example = torch.nn.Conv2d(3, 3, 1).eval(), (torch.rand(1, 3, 8, 8),)
+        torch.onnx.export(network, example, "theirs.onnx", dynamic_shapes=free)
     command("evaluate", *offline(line))
-    assert len(finished_runs(desk / "outputs")) > 1
+    assert len(finished_runs(desk)) > 3
 
 
 @pytest.mark.parametrize(
@@ -112,6 +126,29 @@ def test_every_training_command_runs(command, quick, desk, capsys, line):
     command("train", *flags, *(typed if "resume=" in line else quick(*typed, *small)))
     assert "psnr" in capsys.readouterr().out.lower()
     assert len(finished_runs(desk / "outputs")) > ("resume=" not in line)
+
+
+def test_the_tutorial_goes_from_a_network_to_a_table_and_a_figure(command, quick, desk, tiny_root):
+    (desk / "my_loss.py").write_text(blocks(TUTORIAL, "python")[1])
+    (desk / "my_conf" / "schedule").mkdir(parents=True)
+    (desk / "my_conf" / "schedule" / "edges.yaml").write_text(blocks(TUTORIAL, "yaml")[0])
+    for example in catalog.examples("ohaze", "test", tiny_root):
+        write_rgb(
+            desk / "their_pngs" / f"{example.files[0].stem}_out.png", example.read().hazy // 2
+        )
+    for line in "".join(blocks(TUTORIAL, "sh")).splitlines():
+        match shlex.split(line, comments=True):
+            case ["python", "-m", "dehazelab.train", *arguments]:
+                command("train", *arguments, *quick())
+            case ["python", "-m", "dehazelab.evaluate", *arguments]:
+                command("evaluate", *arguments)
+            case [_, *arguments]:
+                with pytest.raises(SystemExit, match="0"):
+                    command("cli.app", *arguments)
+    table = (desk / "table.tex").read_text()
+    assert all(name in table for name in ("Ours", "AOD-Net", "DCP", "Theirs", "25.36"))
+    assert (desk / "figure.pdf").read_bytes().startswith(b"%PDF")
+    assert (desk / "ours.onnx").exists() and read_rgb(desk / "clear.jpg").shape == (60, 90, 3)
 
 
 def test_the_python_page_runs(desk):
