@@ -3,4 +3,5 @@ project: dehazelab
 entity: null
 group: null  # null is the sweep's folder
 tags: []
-upload_own_images: false  # pictures of the dataset "folder" stay on this machine unless true
+upload_own_images: false  # pictures of your own images stay on this machine unless true
+upload_machine_details: false  # the host's name, the command, the git remote, the packages and the system's load

@@ -31,6 +31,7 @@ from dehazelab.runs.folder import Run, folder_name
 from dehazelab.runs.identity import is_circumstance
 from dehazelab.runs.lifecycle import Paused, resume_arguments
 
+_SECTIONS = ("optimizer", "data", "model", "schedule", "trainer", "callbacks", "logger")
 _SCHEDULE_KEYS = ("name", "stages", "guide", "guide_shrink", "guide_white")
 
 
@@ -44,6 +45,9 @@ class Task:
     """Where each job of a sweep says how it ended, since Hydra keeps that to itself."""
 
     def __call__(self, composed: DictConfig) -> float | None:
+        for key in _SECTIONS:
+            is_section = isinstance(composed[key], DictConfig)
+            require(is_section, f"{key} is a section. Set one of its keys: {key}.KEY=...")
         # Other keys index it, and would fail first.
         require(isinstance(composed.data.crop, ListConfig), "data.crop is [height,width].")
         hydra = HydraConfig.get()

@@ -22,6 +22,15 @@ _CONNECT_SECONDS, _FINISH_SECONDS = 20, 120
 _PICTURES = ("hazy", "output", "clear", "transmission")
 _PICTURE_SIZE = (480, 360)
 _SCENES_SHOWN = 3
+_WITHOUT_MACHINE: dict[str, Any] = {
+    "host": "",
+    "disable_git": True,
+    "disable_code": True,
+    "x_disable_meta": True,
+    "x_disable_stats": True,
+    "x_save_requirements": False,
+}
+"""Without each of these settings, W&B sends the host's name, paths or the installed packages."""
 
 
 @dataclass
@@ -34,6 +43,7 @@ class Logging:
     group: str | None = None
     tags: list[str] = field(default_factory=list)
     upload_own_images: bool = False
+    upload_machine_details: bool = False
     others: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -119,12 +129,7 @@ def _start_wandb(options: Logging, config: dict[str, Any], summary: Summary, fol
                 init_timeout=_CONNECT_SECONDS,
                 finish_timeout=_FINISH_SECONDS,
                 console="off",
-                # Each of these would send the host's name, or paths, or the packages installed.
-                host=os.environ.get("WANDB_HOST", ""),
-                disable_git=True,
-                disable_code=True,
-                x_disable_meta=True,
-                x_save_requirements=False,
+                **({} if options.upload_machine_details else _WITHOUT_MACHINE),
             ),
         )
 

@@ -79,7 +79,7 @@ class RunCheckpointIO(TorchCheckpointIO):
         # Through memory, a full disk is an OSError and not an internal error of torch.
         torch.save(checkpoint, contents := io.BytesIO())
         with atomic_path(Path(path)) as partial:
-            partial.write_bytes(contents.getbuffer())
+            partial.write_bytes(contents.getvalue())
 
     def load_checkpoint(self, path: str | Path, *_: Any, **__: Any) -> dict[str, Any]:
         try:
