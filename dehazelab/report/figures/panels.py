@@ -93,11 +93,9 @@ def choose_images(
     known = [(n, image) for n, images in enumerate(available) for image in images]
     chosen = []
     for name in typed:
-        found = (
-            [each for each in known if each[1] == name]
-            or [each for each in known if each[1].startswith(f"{name}_")]
-            or [each for each in known if each[1] == Path(name).stem]
-        )
+        found = [each for each in known if each[1] == name] or [
+            each for each in known if f"_{name}_" in f"_{Path(each[1]).stem}_"
+        ]
         if len(found) != 1:
             names = [image for _, image in found or known]
             cause = "fits several images" if found else "is not among the pictures of every run"

@@ -47,7 +47,7 @@ def beneath(figure, axes):
 
 
 def test_each_picture_stands_in_its_column_over_its_own_scores(runs, figure_of):
-    figure = figure_of(images=["4.png,0.png"])
+    figure = figure_of(images=["4,0.png"])
     assert [x.get_text() for x in figure.texts[:4]] == ["Hazy input", "A", "B", "Ground truth"]
     columns = [("A", "hazy"), ("A", "output"), ("B", "output"), ("A", "clear")]
     cells = itertools.product(("4.png", "0.png"), columns)
