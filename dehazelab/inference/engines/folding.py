@@ -21,17 +21,12 @@ _POINTWISE = {"Add", "Subtract", "Multiply", "Relu", "Elu", "Sigmoid"}
 def fold_columns(model: ov.Model) -> None:
     """Fold a graph of fixed size in place, if all its convolutions are narrow."""
     convolutions = [op for op in model.get_ordered_ops() if op.get_type_name() == "Convolution"]
-    if not convolutions or not all(map(_is_plain, convolutions)):
-        return
-    shapes = [convolution.output(0).shape for convolution in convolutions]
-    most = _LANES // max(shape[1] for shape in shapes)
-    fits = [n for n in range(2, most + 1) if all(shape[3] % n == 0 for shape in shapes)]
-    if not fits:
+    if not convolutions or not all(map(_is_narrow, convolutions)):
         return
     rows: dict[ov.Output, ov.Output] = {}
     for node in model.get_ordered_ops():
         if node.get_type_name() == "Convolution":
-            rows[node.output(0)] = _convolution(node, fits[-1])
+            rows[node.output(0)] = _convolution(node)
         elif result := _pointwise(node, rows):
             rows[node.output(0)] = result
     # What only other rewritten nodes read is left unconnected, and so is dropped.
@@ -51,16 +46,19 @@ def _constant(output: ov.Output) -> np.ndarray | None:
     return node.get_data() if node.get_type_name() == "Constant" else None
 
 
-def _is_plain(convolution: ov.Node) -> bool:
+def _is_narrow(convolution: ov.Node) -> bool:
     settings = convolution.get_attributes()
     return (
         settings["strides"] == settings["dilations"] == [1, 1]
         and convolution.output(0).partial_shape.is_static
+        and convolution.output(0).shape[1] <= _LANES // 2
         and _constant(convolution.input_value(1)) is not None
     )
 
 
-def _convolution(node: ov.Node, fold: int) -> ov.Output:
+def _convolution(node: ov.Node) -> ov.Output:
+    _, channels, _, width = node.output(0).shape
+    fold = max(n for n in range(1, _LANES // channels + 1) if width % n == 0)
     weight, settings = node.input_value(1).get_node().get_data(), node.get_attributes()
     shifted = (np.pad(weight, [(0, 0)] * 3 + [(n, fold - 1 - n)]) for n in range(fold))
     wide, source = np.concatenate([*shifted]), node.input_value(0).get_node()
@@ -68,13 +66,14 @@ def _convolution(node: ov.Node, fold: int) -> ov.Output:
     is_joined = source.get_type_name() == "Concat" and source.get_axis() == 1
     parts = source.input_values() if is_joined else [node.input_value(0)]
     filters = np.split(wide, np.cumsum([part.shape[1] for part in parts])[:-1], axis=1)
-    length = node.output(0).shape[1] * node.output(0).shape[3]
     padding = settings["pads_begin"], settings["pads_end"]
     results = (
         ops.convolution(part, own.copy(), [1, fold], *padding, [1, 1]).output(0)
         for part, own in zip(parts, filters, strict=True)
     )
-    return reduce(lambda a, b: ops.add(a, b).output(0), (_as_rows(x, length) for x in results))
+    return reduce(
+        lambda a, b: ops.add(a, b).output(0), (_as_rows(x, channels * width) for x in results)
+    )
 
 
 def _pointwise(node: ov.Node, rows: dict[ov.Output, ov.Output]) -> ov.Output | None:
