@@ -5,6 +5,7 @@ import ctypes
 import gc
 import os
 import platform
+import sys
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _KEPT_BYTES = 1 << 30
@@ -25,4 +26,5 @@ def let_idle_threads_sleep() -> None:
 def collect_garbage_rarely() -> None:
     """Collecting during the imports and at exit would be a quarter of a short command's time."""
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    # Torch's extensions report as leaks whatever the last collection does not free.
+    atexit.register(lambda: "torch" in sys.modules or gc.freeze())

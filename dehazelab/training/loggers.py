@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -106,7 +106,19 @@ def open_loggers(
         yield [WandbLogger(experiment=experiment), *loggers]
         exit_code = 0
     finally:
-        experiment.finish(exit_code)  # an open run would swallow a sweep's next job
+        _finish_wandb(experiment, exit_code)
+
+
+def _finish_wandb(experiment: Any, exit_code: int) -> None:
+    """Always finish a run: an open one would swallow a sweep's next job."""
+    import wandb
+
+    try:
+        experiment.finish(exit_code)
+    except Exception as error:  # a scheduler's signal also ends W&B's own process
+        warn(f"W&B could not finish its run: {error}")
+        with suppress(Exception):
+            wandb.teardown()
 
 
 def _start_wandb(options: Logging, config: dict[str, Any], summary: Summary, folder: Path) -> Any:

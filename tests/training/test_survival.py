@@ -139,6 +139,22 @@ def test_a_preempted_slurm_job_saves_in_its_own_folder_and_continues_when_requeu
     assert {file.name for file in tmp_path.rglob("*.ckpt")} == {"hpc_ckpt_1.ckpt", "last.ckpt"}
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Slurm")
+def test_a_signal_that_reaches_every_process_of_a_job_only_interrupts_it(quick, tmp_path):
+    """As Slurm pre-empts: the data worker and W&B's own process get it too."""
+    run = Run(tmp_path / "run")
+    settings = "data=ohaze", "steps=9999", "val_every=25", "logger=offline", "data.workers=1"
+    with subprocess.Popen([*TRAIN, *quick(*settings, f"output_dir={run.folder}")]) as process:
+        while not run.checkpoint_file.exists():
+            assert process.poll() is None
+            time.sleep(0.01)
+        children = subprocess.check_output(["ps", "-o", "pid=", f"--ppid={process.pid}"]).split()
+        for pid in (process.pid, *map(int, children)):
+            os.kill(pid, signal.SIGTERM)
+        assert process.wait() == 128 + signal.SIGTERM
+    assert run.read_summary().status == "interrupted"
+
+
 def test_a_full_disk_leaves_the_last_checkpoint_whole(
     command, quick, refusal, tmp_path, unbroken, monkeypatch
 ):

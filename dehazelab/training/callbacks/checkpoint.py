@@ -52,6 +52,11 @@ class LastCheckpoint(ModelCheckpoint):
         if not trainer.sanity_checking:
             self._pass_signal_on(trainer)
 
+    def on_exception(self, trainer: Trainer, pl_module: Any, exception: BaseException) -> None:
+        # The signal may have ended a logger's process too, which is no failure of the run.
+        if self.received:
+            self.handlers[signal.Signals(self.received)](self.received, None)
+
     def _pass_signal_on(self, trainer: Trainer) -> None:
         number = self.received
         if trainer.world_size > 1:
