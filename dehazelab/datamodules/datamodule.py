@@ -198,7 +198,7 @@ class DehazeDataModule(LightningDataModule):
         )
 
     def _next_position(self) -> int:
-        return 0 if self.trainer and self.trainer.overfit_batches else self.position
+        return 0 if self.trainer and self.trainer.overfit_batches else self.position  # type: ignore[attr-defined]
 
     def val_dataloader(self) -> dict[str, DataLoader[Batch]]:
         return {name: whole_images(images) for name, images in self.validation.items()}

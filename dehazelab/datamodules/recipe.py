@@ -88,7 +88,7 @@ class Recipe:
 def locate_data(section: dict[str, Any]) -> dict[str, Any]:
     """The section with all fixed that depends on the working folder and the environment."""
     root = data_root(section["root"] and str(section["root"]))
-    data = section | {"root": root and str(root)}
+    data: dict[str, Any] = section | {"root": root and str(root)}
     data |= {key: data[key] and absolute(data[key]) for key in ("path", "unpaired_path")}
     require(isinstance(data["weights"], dict), "Give each dataset its weight: data.weights.nyu=1")
     if folders := Catalog.from_config(data).folders:

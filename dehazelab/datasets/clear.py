@@ -46,7 +46,7 @@ class ClearPhoto(Example):
         if self.depth:
             depth = self._map(self.depth, clear)
         else:
-            depth = made_up_depth(*clear.shape[:2], seed=zlib.crc32(self.origin.encode()))
+            depth = made_up_depth(len(clear), clear.shape[1], zlib.crc32(self.origin.encode()))
         if not self.sky:
             return Frames(clear=clear, depth=depth / (depth.max() or 1))
         sky = self._map(self.sky, clear)
