@@ -40,6 +40,7 @@ from dehazelab.training.loggers import Logging, log_results, open_loggers
 from dehazelab.training.module import DehazeModule
 from dehazelab.training.preflight import check_training, half_precision_failure
 from dehazelab.training.trainer import (
+    DDP_WITH_UNUSED,
     create_trainer,
     is_parallel,
     quiet_lightning,
@@ -48,7 +49,7 @@ from dehazelab.training.trainer import (
 
 
 class Training:
-    """The module, the data module and the Trainer's precision that a config describes."""
+    """The module, the data module and the Trainer that a config describes."""
 
     def __init__(self, config: dict[str, Any], is_resumed: bool = False) -> None:
         quiet_lightning()
@@ -68,7 +69,8 @@ class Training:
         self.module.trained_on = start.trained_on
         self.module.schedule.lengths(config["steps"])
         self.data = DehazeDataModule(config["data"], config["batch_size"], config["seed"])
-        self.precision = config["trainer"]["precision"]
+        self.adjustments: dict[str, Any] = {}
+        """The Trainer's arguments that the trial step calls for."""
 
     def prepare(self) -> None:
         """Decode the data and try a step, so that every mistake shows before the first real one."""
@@ -82,18 +84,20 @@ class Training:
             self.evaluator.check()
         data.prepare(module.schedule.targets, module.schedule.prior)
         batch = data.on_after_batch_transfer(data.batches[range(min(data.batch_size, 2))], 0)
-        check_training(module, batch)
+        if not check_training(module, batch) and is_parallel(self.config["trainer"]):
+            self.adjustments["strategy"] = DDP_WITH_UNUSED
+        precision = self.config["trainer"]["precision"]
         half = {"auto": torch.bfloat16, "bf16-mixed": torch.bfloat16, "16-mixed": torch.float16}
-        if isinstance(module.network, CustomNetwork) and self.precision in half:
+        if isinstance(module.network, CustomNetwork) and precision in half:
             batch = {name: x.to(self.device) for name, x in batch.items()}
-            if cause := half_precision_failure(module, batch, half[self.precision]):
+            if cause := half_precision_failure(module, batch, half[precision]):
                 advice = f"The network fails in 16 bits ({cause}). Set trainer.precision=32-true."
-                require(self.precision == "auto", advice)
-                self.precision = "32-true"
+                require(precision == "auto", advice)
+                self.adjustments["precision"] = "32-true"
 
     def fit(self, run: Run | None, loggers: list[Logger]) -> Trainer:
         reuse_freed_memory()
-        trainer = create_trainer(self.config, run, logger=loggers, precision=self.precision)
+        trainer = create_trainer(self.config, run, logger=loggers, **self.adjustments)
         checkpoint = run.checkpoint_file if run and run.checkpoint_file.exists() else None
         with exit_on_signals(requeues=trainer.is_global_zero):
             trainer.fit(self.module, datamodule=self.data, ckpt_path=checkpoint, weights_only=True)

@@ -17,13 +17,18 @@ _AWKWARD_SIZE = (67, 97)
 """Padded to any power of two up to 32, its sides are not both multiples of the next."""
 
 
-def check_training(module: DehazeModule, batch: Batch) -> None:
-    """Refuse a network that cannot take any size or these batches, and a stage that is idle."""
+def check_training(module: DehazeModule, batch: Batch) -> bool:
+    """Refuse a network that cannot take any size or these batches, and a stage that is idle.
+
+    Returns whether every stage's loss reaches every parameter, which DDP needs to know.
+    """
     if isinstance(module.network, CustomNetwork):
         _check_sizes(copy.deepcopy(module.network).eval())
-    if error := _failure(lambda: _step(module, batch)):
-        if isinstance(error, UserError):
-            raise error
+    try:
+        return _step(module, batch)
+    except UserError:
+        raise
+    except Exception as error:  # a user's network can raise anything
         shape = "×".join(map(str, batch["hazy"].shape))
         raise UserError(
             f"A training step on {shape} images fails{_where(error, module)}: {_cause(error)}\n"
@@ -35,12 +40,13 @@ def half_precision_failure(module: DehazeModule, batch: Batch, dtype: torch.dtyp
     """Why a step fails under autocast, if it does. FFTs are the usual reason."""
     with torch.autocast(batch["hazy"].device.type, dtype):
         error = _failure(lambda: _step(module, batch))
-    return error and _cause(error)  # type: ignore[return-value]
+    return _cause(error) if error else None
 
 
-def _step(module: DehazeModule, batch: Batch) -> None:
+def _step(module: DehazeModule, batch: Batch) -> bool:
     network = copy.deepcopy(module.network).to(batch["hazy"].device).train()
     prediction, parameters = network(batch["hazy"]), dict(network.named_parameters())
+    reached = []
     for index, stage in enumerate(module.schedule.stages):
         loss = module.stage_loss(prediction, batch, index)["loss"]
         learning = [parameters[name] for name in module.learning(stage.parts)]
@@ -49,8 +55,10 @@ def _step(module: DehazeModule, batch: Batch) -> None:
             if loss.requires_grad and learning
             else ()
         )
-        if all(gradient is None for gradient in gradients):
+        reached.append(sum(gradient is not None for gradient in gradients))
+        if not reached[-1]:
             raise UserError(f"In stage '{stage.name}', no loss depends on the parts that learn.")
+    return min(reached) == len(module.learning(None))
 
 
 @torch.no_grad()

@@ -20,6 +20,7 @@ from dehazelab.runs.folder import Run
 from dehazelab.training.callbacks.checkpoint import LastCheckpoint, RunCheckpointIO
 from dehazelab.training.callbacks.history import History, ProgressBar
 
+DDP_WITH_UNUSED = "ddp_find_unused_parameters_true"
 _PRECISIONS = ("auto", "32", "32-true", "bf16-mixed", "16-mixed")
 _INSTEAD = {
     **dict.fromkeys(["max_steps", "max_epochs", "min_epochs"], "steps"),
@@ -73,12 +74,13 @@ def create_trainer(config: dict[str, Any], run: Run | None, **overrides: Any) ->
     is_count = isinstance(settings.get("val_check_interval", 1), int)
     require(is_count, "trainer.val_check_interval is a number of batches here. Or use val_every=.")
     choose(dict.fromkeys(_PRECISIONS), str(settings["precision"]), "trainer.precision")
-    choose(dict.fromkeys(["auto", "ddp"]), settings["strategy"], "trainer.strategy")
+    choose(
+        dict.fromkeys(["auto", "ddp", DDP_WITH_UNUSED]), settings["strategy"], "trainer.strategy"
+    )
     if settings["precision"] == "auto":
         settings["precision"] = fastest_precision(settings["accelerator"])
-    if is_parallel(settings):
-        # A stage's loss need not reach every parameter.
-        settings["strategy"] = "ddp_find_unused_parameters_true"
+    if settings["strategy"] == "auto" and is_parallel(settings):
+        settings["strategy"] = "ddp"
     callbacks = [History(run.curves_file if run else None), *_callbacks(config["callbacks"], run)]
     has_bar = any(isinstance(callback, AnyProgressBar) for callback in callbacks)
     if settings.setdefault("enable_progress_bar", err.is_terminal or has_bar) and not has_bar:

@@ -81,7 +81,7 @@ def test_any_module_trains_and_its_run_keeps_its_source(train, write, tmp_path, 
         ("return F.pixel_shuffle(F.pixel_unshuffle(y, 4), 4)", [], "model.pad_multiple=4"),
         ("return {'first': y, 'second': x + y}", [], "model.output_key=second"),
         (
-            "return x + torch.fft.fft2(y).real",
+            "return x + torch.fft.ifft2(torch.complex(y, y)).real",
             ["trainer.precision=bf16-mixed"],
             "trainer.precision=32-true",
         ),

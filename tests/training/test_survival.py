@@ -185,6 +185,9 @@ def test_a_resume_keeps_its_settings_and_leaves_a_finished_run_alone(command, re
 def test_two_processes_give_the_scores_of_one(train, quick, tmp_path, launch):
     settings = "data=ohaze", "schedule=l1_mse", "steps=6", "batch_size=4"
     settings += "trainer=cpu", "trainer.precision=32-true"
+    if launch == "sweep":  # DDP must cope with parts that do not learn
+        stages = "{name:a,parts:[conv1],losses:[{loss:l1}]},{name:b,losses:[{loss:l1}]}"
+        settings += (f"schedule.stages=[{stages}]",)
     one, folder = train(*settings), tmp_path / "two"
     several = "+trainer.num_nodes=2" if launch == "torchrun" else "trainer.devices=2"
     commands = [[*TRAIN, *["-m"] * (launch == "sweep")]]

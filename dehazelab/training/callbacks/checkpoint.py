@@ -61,7 +61,7 @@ class LastCheckpoint(ModelCheckpoint):
         number = self.received
         if trainer.world_size > 1:
             mine = torch.tensor(number, device=trainer.strategy.root_device)
-            number = int(trainer.strategy.all_gather(mine).max())
+            number = int(trainer.strategy.reduce(mine, reduce_op="max"))
         if number:
             self.received = 0
             trainer.save_checkpoint(self.file, weights_only=False)
