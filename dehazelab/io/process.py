@@ -26,5 +26,10 @@ def let_idle_threads_sleep() -> None:
 def collect_garbage_rarely() -> None:
     """Collecting during the imports and at exit would be a quarter of a short command's time."""
     gc.set_threshold(200_000)
-    # Torch's extensions report as leaks whatever the last collection does not free.
-    atexit.register(lambda: "torch" in sys.modules or gc.freeze())
+    atexit.register(_skip_last_collection)
+
+
+def _skip_last_collection() -> None:
+    # Torch's extensions report as leaks whatever that collection does not free.
+    if "torch" not in sys.modules:
+        gc.freeze()

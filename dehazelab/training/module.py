@@ -62,7 +62,7 @@ class DehazeModule(LightningModule):
         super().__init__()
         network, settings = resolve_arguments(model, schedule, optimizer, model_args, model_class)
         self.save_hyperparameters(settings | {"val_every": val_every})
-        self.network: Network = network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.network: Network = network.to(memory_format=torch.channels_last)
         self.model_name: str = settings["model"]["name"]
         self.schedule = Schedule.parse(settings["schedule"])
         self.stage_optimizers = [

@@ -85,7 +85,7 @@ def create_trainer(config: dict[str, Any], run: Run | None, **overrides: Any) ->
     has_bar = any(isinstance(callback, AnyProgressBar) for callback in callbacks)
     if settings.setdefault("enable_progress_bar", err.is_terminal or has_bar) and not has_bar:
         callbacks.append(ProgressBar())
-    defaults = {
+    defaults: dict[str, Any] = {
         "logger": False,
         "num_sanity_val_steps": 0,
         "log_every_n_steps": 10,

@@ -42,7 +42,7 @@ class LastCheckpoint(ModelCheckpoint):
             signal.signal(number, lambda number, _: setattr(self, "received", number))
         self.step = trainer.global_step
 
-    def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:  # type: ignore[override]
+    def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
         stepped, self.step = trainer.global_step > self.step, trainer.global_step
         if stepped and trainer.val_check_batch != 1:  # a validation that is due comes first
             self._pass_signal_on(trainer)

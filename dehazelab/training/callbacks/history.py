@@ -44,7 +44,7 @@ class History(Callback):
     def on_before_optimizer_step(self, trainer: Trainer, module: Any, optimizer: Any) -> None:
         self.rate = float(optimizer.param_groups[0]["lr"])
 
-    def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, *_: Any) -> None:  # type: ignore[override]
+    def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, *_: Any) -> None:
         # Lightning has divided the loss among the batches of a step.
         values = outputs | {"loss": outputs["loss"] * trainer.accumulate_grad_batches}
         self.losses = {name: self.losses.get(name, 0) + value for name, value in values.items()}
@@ -78,7 +78,7 @@ class History(Callback):
         if trainer.is_global_zero:
             self.write()
             figures = (text.format(row[name]) for name, text in _SHOWN.items() if name in row)
-            err.print("  ".join([f"step {row['step']:>5}", row["stage"], *figures]))
+            err.print("  ".join([f"step {row['step']:>5}", module.stage.name, *figures]))
         self._restart_clock()
 
     def write(self) -> None:
@@ -102,5 +102,5 @@ class ProgressBar(RichProgressBar):
     def _get_train_description(self, current_epoch: int) -> str:
         return "Training  "
 
-    def get_metrics(self, *arguments: Any) -> dict[str, Any]:  # type: ignore[override]
+    def get_metrics(self, *arguments: Any) -> dict[str, Any]:
         return {k: v for k, v in super().get_metrics(*arguments).items() if k != "v_num"}

@@ -138,7 +138,7 @@ class Stages(Callback):
         is_due = stepped and (done == progress.stage_length or bool(every and not done % every))
         trainer.val_check_batch = 1 if is_due else self.trainers_interval
         # Lightning also validates when max_time stops it, which an unbroken run would not.
-        is_trainers = bool(self.trainers_interval) and not (batch_idx + 1) % self.trainers_interval
+        is_trainers = not (batch_idx + 1) % (self.trainers_interval or math.inf)
         progress.validation_counts = is_due or is_trainers or not trainer.should_stop
 
     def on_validation_end(self, trainer: Trainer, module: DehazeModule) -> None:  # type: ignore[override]
@@ -195,7 +195,7 @@ class MovingAverage(WeightAveraging):
         self._average_model, self._latest_update_step = None, 0
         super().setup(trainer, module, stage)
 
-    def on_train_batch_end(self, trainer: Trainer, module: Any, *batch: Any) -> None:  # type: ignore[override]
+    def on_train_batch_end(self, trainer: Trainer, module: Any, *batch: Any) -> None:
         # Without this warm-up, a short stage's average would stay near its first weights.
         steps = trainer.global_step - 1 - module.progress.records[-1]["first_step"]
         self.decay = min(module.stage_optimizer.average or 0, max(steps, 0) / (steps + 10))
