@@ -96,8 +96,7 @@ class Dehazer:
             return Stream(pipeline, strength, smoothing) if strength else None
 
         def effect(image: Any) -> Any:
-            # Importing torch is slow, and whoever holds a tensor has done it already.
-            if not isinstance(image, getattr(sys.modules.get("torch"), "Tensor", ())):
+            if not _is_tensor(image):
                 return apply_effect(stream(None), image)
             from dehazelab.inference.tensors import apply_as_arrays, apply_as_batch
 
@@ -116,6 +115,11 @@ class Dehazer:
             assert self._source
             self._on_devices[device] = TensorPipeline(self._source.network(), device, self.name)
         return self._on_devices[device]
+
+
+def _is_tensor(image: object) -> bool:
+    # Importing torch is slow, and whoever holds a tensor has done it already.
+    return isinstance(image, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
 def check_strength(strength: float) -> None:

@@ -48,7 +48,7 @@ def load_weights(name: str | Path, model_class: ModelClass | None = None) -> Wei
 
 def digest(file: Path) -> str:
     with file.open("rb") as contents:
-        return hashlib.file_digest(contents, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(contents, xxhash.xxh3_128).hexdigest()
 
 
 class ModelSource:

@@ -17,6 +17,8 @@ def _layer(inputs: int, size: int) -> nn.Sequential:
 
 @register("aodnet")
 class AODNet(Network):
+    """Five small convolutions estimate K, and J = K·I − K + 1. It takes no arguments."""
+
     context = 7
 
     def __init__(self) -> None:

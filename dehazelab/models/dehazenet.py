@@ -21,7 +21,10 @@ def _local_maximum(x: Tensor) -> Tensor:
 
 @register("dehazenet")
 class DehazeNet(Network):
-    """Its ``transmission`` is the map that the paper trains, before the guided filter."""
+    """Estimates a transmission, refines it with a guided filter and finds the airlight by rule.
+
+    Its ``transmission``, N×1×H×W in [0, 1], is the map that the paper trains, before the filter.
+    """
 
     outputs = ("image", "transmission")
 

@@ -47,7 +47,12 @@ def _decoder_block(inputs: int, outputs: int, stride: int) -> nn.Sequential:
 
 
 class LinkNet(nn.Module):
-    """Chaurasia and Culurciello's encoder–decoder, for sides that are multiples of 32."""
+    """Chaurasia and Culurciello's encoder–decoder, for sides that are multiples of 32.
+
+    Args:
+        depth: The ResNet encoder's, 18 or 50.
+        outputs: It maps N×3×H×W in [0, 1] to N×outputs×H×W.
+    """
 
     def __init__(self, depth: int, outputs: int) -> None:
         super().__init__()
@@ -105,6 +110,8 @@ def _convolve_joined(conv: nn.Conv2d, first: Tensor, second: Tensor) -> Tensor:
 
 
 class LinkNetFamily(Network):
+    """What the FastNets share: their grid, their reach and their ImageNet encoders."""
+
     multiple = 32
     context = 320
     tolerates_half = True
@@ -120,6 +127,12 @@ class LinkNetFamily(Network):
 
 
 class FastNet(LinkNetFamily):
+    """A LinkNet and a shallow convolution, joined by a pyramid-pooling refiner.
+
+    Args:
+        depth: The ResNet encoder's: 18 for Small FastNet, and 50 for Big FastNet.
+    """
+
     parts = ("linknet", "shallow", "refiner")
 
     def __init__(self, depth: int) -> None:
@@ -148,6 +161,11 @@ def _bounded(logits: Tensor) -> Tensor:
 
 @register("dualfastnet")
 class DualFastNet(LinkNetFamily):
+    """Two LinkNets estimate the transmission and the airlight, each N×3×H×W in [0.01, 0.99].
+
+    The scattering model's solution is the ``coarse`` image, which a refiner then mends.
+    """
+
     outputs = ("image", "transmission", "airlight", "coarse")
     parts = ("transmission", "airlight", "refiner")
 
@@ -164,4 +182,5 @@ class DualFastNet(LinkNetFamily):
         airlight = _bounded(self.airlight(padded))
         coarse = remove_haze(padded, transmission, airlight)
         image = self.refiner(_centre(coarse), _centre(padded))
-        return Prediction(*(crop_like(x, hazy) for x in (image, transmission, airlight, coarse)))
+        crop = partial(crop_like, image=hazy)
+        return Prediction(crop(image), crop(transmission), crop(airlight), crop(coarse))

@@ -12,6 +12,8 @@ def _mirrored(inputs: int, outputs: int, size: int, groups: int = 1) -> nn.Conv2
 
 
 class GatedBlock(nn.Module):
+    """A residual, gated, depthwise convolution of N×width×H×W features."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.norm = nn.BatchNorm2d(width)
@@ -69,6 +71,8 @@ class Level(nn.Module):
 
 @register("gunet_t")
 class GUNet(Network):
+    """The smallest gUNet, which predicts what to add to the image. It takes no arguments."""
+
     multiple = 8
     tolerates_half = True
 

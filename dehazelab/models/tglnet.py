@@ -35,7 +35,12 @@ class Upsampler(nn.Module):
 
 @register("tglnet")
 class TGLNet(AffineNetwork):
-    """With ``resample=False`` it is the paper's TGL-ResFix, which stays at full resolution."""
+    """Estimates a transmission on cells of 5×5 pixels, and takes the airlight for white.
+
+    Args:
+        activation: ``"elu"`` or ``"relu"``.
+        resample: If false, it is the paper's TGL-ResFix, which stays at full resolution.
+    """
 
     outputs = ("image", "transmission")
 

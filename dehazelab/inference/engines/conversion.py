@@ -1,13 +1,14 @@
 """A torch network to an OpenVINO graph that takes any size."""
 
-import io
 import logging
 import sys
 import tempfile
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import openvino as ov
@@ -48,13 +49,26 @@ class _Estimated(nn.Module):
         return estimate_fields(self.network.estimate(reduced.permute(0, 3, 1, 2)))
 
 
+class _OtherThreadsOnly:
+    """Standard error, but for this thread. Others may be reporting on a user's files meanwhile."""
+
+    def __init__(self) -> None:
+        self._stream, self._muted = sys.stderr, threading.get_ident()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        return len(text) if threading.get_ident() == self._muted else self._stream.write(text)
+
+
 @contextmanager
 def quietly() -> Iterator[None]:
     """Tracing warns, logs and prints whole graphs about what its exception says as well."""
     before = logging.root.manager.disable
     logging.disable(logging.CRITICAL)
     try:
-        with warnings.catch_warnings(action="ignore"), redirect_stderr(io.StringIO()):
+        with warnings.catch_warnings(action="ignore"), redirect_stderr(_OtherThreadsOnly()):
             yield
     finally:
         logging.disable(before)

@@ -22,7 +22,7 @@ def to_device(network: Network, device: torch.device) -> Network:
     """Move the network, with its filters in the layout in which convolutions are fastest."""
     for layer in network.eval().to(device).modules():
         if isinstance(layer, torch.nn.Conv2d | torch.nn.ConvTranspose2d):
-            layer.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+            layer.to(memory_format=torch.channels_last)
     return network
 
 

@@ -1,6 +1,7 @@
 import importlib
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import onnxruntime
@@ -16,6 +17,7 @@ from dehazelab.inference.engines.graph_cache import shipped_graph_file
 from dehazelab.inference.export import export
 from dehazelab.inference.sources import SHIPPED
 from dehazelab.io.cache import list_entries
+from dehazelab.io.console import fail
 from dehazelab.models.registry import create_model
 from dehazelab.models.weights import Weights
 
@@ -192,3 +194,10 @@ def test_a_network_that_onnx_cannot_hold_is_explained(own, tmp_path):
     file = own("y if x.mean() > 0.5 else 1 - y")
     with pytest.raises(UserError, match="does not export"):
         export(str(file), tmp_path / "own.onnx", "fp32", None, False, "own_net.Net")
+
+
+def test_a_conversion_does_not_swallow_what_another_thread_reports(capsys):
+    with conversion.quietly(), ThreadPoolExecutor(1) as thread:
+        print("a traced graph", file=sys.stderr)
+        thread.submit(fail, "a damaged photo").result()
+    assert capsys.readouterr().err == "Error: a damaged photo\n"

@@ -1,6 +1,7 @@
 """The dark channel prior on the pixels' own type, with OpenCV, so that it needs no torch.
 
-It mirrors ``priors.dcp.DCP`` with its default settings, and is tested against it.
+It mirrors ``priors.dcp.DCP`` with its default settings, and is tested against it. Where pixels
+tie for the last places among the haziest, the two may choose others, and so another airlight.
 """
 
 import math
@@ -36,7 +37,7 @@ def estimate_dark_channel(rgb: np.ndarray) -> Maps:
         "transmission": apply_gains(grey[..., None], slope[None], intercept[None])[None, ..., 0],
         "stencil": np.ones((1, 1, 1, 1), np.float32),
         "airlight": airlight.reshape(3, 1, 1),
-        "floor": np.float32([FLOOR]),
+        "floor": np.array([FLOOR], np.float32),
     }
 
 

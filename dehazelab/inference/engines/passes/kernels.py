@@ -19,7 +19,9 @@ from numba.core.serialize import dumps
 from dehazelab.io.cache import entry_path, read_entry, write_entry
 
 # Without numba's allocator, a cached kernel loads with none of the compiler's registries or SciPy.
-helper: Any = numba.njit(nogil=True, fastmath=True, error_model="numpy", _nrt=False)
+_OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy", "_nrt": False}
+
+helper: Any = numba.njit(**_OPTIONS)
 """Compiles a function that only kernels in the same file call."""
 
 
