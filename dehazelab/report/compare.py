@@ -18,6 +18,7 @@ from dehazelab.report.tables import tabulate
 from dehazelab.runs.folder import find_runs
 
 _PAGE_SUFFIXES = (".html", ".htm")
+_MOST_PRINTED = 50
 _TABLES = {".csv": as_csv, ".md": as_markdown, ".tex": as_latex}
 
 
@@ -66,7 +67,10 @@ def compare(
 def _print_board(board: Board) -> None:
     table = tabulate(board)
     header = [column.title for column in table.columns]
-    console.print_table(header, ([str(cell) for cell in row] for row in table.rows), table.title)
+    printed = table.rows[:_MOST_PRINTED]
+    console.print_table(header, ([str(cell) for cell in row] for row in printed), table.title)
+    if rest := len(table.rows) - len(printed):
+        console.out.print(f"The file has {rest} more rows.")
     if outcome := contest(board, board.metrics[0]):
         console.out.print(outcome.verdict)
     console.out.print(*table.notes, sep="\n", end="\n\n", style="dim")

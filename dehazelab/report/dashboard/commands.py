@@ -98,9 +98,9 @@ def _changes(
 
 def _resolved(default: Any, config: Mapping) -> Any:
     """What a default comes to once every setting that it refers to is as in ``config``."""
-    text = "" if default is _ABSENT else json.dumps(default)
-    if "${" not in text:
+    if "${" not in str(default):
         return default
+    text = json.dumps(default)
     keys = re.findall(r"\$\{([\w.]+)[\[}]", text)
     referred = json.dumps({key: _at(config, key) for key in keys}, default=str, skipkeys=True)
     # Resolving a run's own text could read the environment.

@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import batched
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -27,9 +28,19 @@ _PHOTOGRAPHS = (*INPUTS, "output")
 PHOTOGRAPH_SIDE, _MAP_SIDE = 512, 288
 _PHOTOGRAPH_QUALITY, _MAP_QUALITY = 70, 50
 _MOST_PIXELS = 100_000_000
-_MOST_SAMPLES = 400  # bounds the time that a page takes, however well its pictures compress
-_ROWS_AT_FIRST = 8
+_SEVERAL = 5
 _LISTING = 100  # bytes that the page needs for a picture beside its pixels and its image's name
+
+
+class _Effort(NamedTuple):
+    samples: int
+    """How many are shrunk at most. Each takes about 30 ms."""
+    rows: int
+    """How many rows are pictured on several images before the next get any."""
+
+
+_USUAL, _LARGE_SWEEP = _Effort(240, 11), _Effort(60, 4)
+_MANY_RUNS = 100  # above which reading the runs has taken most of a user's patience
 
 
 def run_id(run: Run) -> str:
@@ -93,11 +104,13 @@ class Gallery:
 
 def embed(boards: Sequence[Board], budget: int) -> tuple[dict[Board, Gallery], list[str]]:
     """A gallery for each board, and their pictures as WebP in base64, in ``budget`` bytes."""
-    wanted = [(*each, board) for board in boards for each in _wanted(board)]
+    runs = {result for board in boards for row in board.rows for result in row.results}
+    effort = _USUAL if len(runs) <= _MANY_RUNS else _LARGE_SWEEP
+    wanted = [(*each, board) for board in boards for each in _wanted(board, effort.rows)]
     wanted.sort(key=lambda each: each[0])
     galleries = {board: Gallery() for board in boards}
     places: dict[str, int] = {}
-    for board, sample, pictures in _shrunk([(b, s) for _, s, b in wanted[:_MOST_SAMPLES]]):
+    for board, sample, pictures in _shrunk([(b, s) for _, s, b in wanted[: effort.samples]]):
         budget -= sum(map(len, set(pictures.values()) - places.keys()))
         budget -= _LISTING * len(pictures) + len(sample.image)
         if budget < 0:
@@ -110,7 +123,7 @@ def embed(boards: Sequence[Board], budget: int) -> tuple[dict[Board, Gallery], l
     return galleries, list(places)
 
 
-def _wanted(board: Board) -> Iterator[tuple[tuple[int, int], Sample]]:
+def _wanted(board: Board, rows: int) -> Iterator[tuple[tuple[int, int], Sample]]:
     """A sample for each row and image, with its turn: the leader's worst image by each metric
     comes first, then its second worst and the runner-up's worst, and so on."""
     saved: dict[Row, dict[str, Sample]] = {}
@@ -129,14 +142,14 @@ def _wanted(board: Board) -> Iterator[tuple[tuple[int, int], Sample]]:
                 turns[image] = min(turn, turns.get(image, turn))
     for row, place in places.items():
         for image, sample in saved[row].items():
-            yield (turns[image] + place // _ROWS_AT_FIRST, place), sample
+            yield (turns[image] + _SEVERAL * (place // rows), place), sample
 
 
 def _shrunk(samples: list[tuple[Board, Sample]]) -> Iterator[tuple[Board, Sample, dict[str, str]]]:
     """Each with its pictures, but inputs only once an image. Little is done before it is needed."""
     claimed = set()
-    with ThreadPoolExecutor() as pool:
-        for batch in batched(samples, 8, strict=False):
+    with ThreadPoolExecutor(os.process_cpu_count()) as pool:
+        for batch in batched(samples, 16, strict=False):
             jobs = []
             for board, sample in batch:
                 kinds = [k for k in sample.kinds() if (board, sample.image, k) not in claimed]
@@ -155,7 +168,7 @@ def _webp(sample: Sample, kind: str) -> str | None:
         Image.open(sample.file(kind) or "", formats=["JPEG", "PNG"]) as picture,
     ):
         if math.prod(picture.size) <= _MOST_PIXELS:
-            picture.thumbnail((side, side), reducing_gap=1)
+            picture.thumbnail((side, side), Image.Resampling.HAMMING, reducing_gap=1)
             quality = _MAP_QUALITY if is_map else _PHOTOGRAPH_QUALITY
             picture.convert("RGB").save(file := io.BytesIO(), "WEBP", quality=quality, method=2)
             return base64.b64encode(file.getvalue()).decode()

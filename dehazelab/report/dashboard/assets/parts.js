@@ -1,7 +1,7 @@
 // Pieces that several sections use. lit-html sets every value as text, never as markup.
 
 import { html, nothing } from "lit-html";
-import { choose, state, toggled } from "state.js";
+import { choose, state } from "state.js";
 
 export const swatch = (colour) => html`<i class="swatch" style="background: ${colour}"></i>`;
 export const tag = (text, tone = "") => html`<span class="tag ${tone}">${text}</span>`;
@@ -32,15 +32,15 @@ export const glossary = (entries) => html`
     ${entries.map(([word, meaning]) => html`<li><b>${word}</b> ${meaning}</li>`)}
   </ul>`;
 
-/** The first `most` items, which keeps the page quick, and a button that shows them all. */
+/** The first `most` items, which keeps the page quick, and a button for as many again. */
 export function firstOf(items, most, id, noun = "rows") {
   if (items.length <= most) return [items, nothing];
-  const all = state.all.includes(id);
-  const button = html`
-    <button class="more" @click=${() => choose({ all: toggled(state.all, id) })}>
-      ${all ? `Show only the first ${most} ${noun}` : `Show all ${items.length} ${noun}`}
-    </button>`;
-  return [all ? items : items.slice(0, most), button];
+  const shown = most * (1 + state.more.filter((each) => each === id).length);
+  const rest = items.length - shown;
+  const more = rest > 0 ? [...state.more, id] : state.more.filter((each) => each !== id);
+  const text = rest > 0 ? `Show more ${noun} (${rest} left)` : `Show fewer ${noun}`;
+  const button = html`<button class="more" @click=${() => choose({ more })}>${text}</button>`;
+  return [items.slice(0, shown), button];
 }
 
 export function save(href, name) {

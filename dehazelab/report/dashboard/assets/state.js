@@ -6,7 +6,7 @@ const DEFAULTS = {
   filter: "",
   tick: [], // labels, in the order in which they were ticked
   sort: "", // a column's key, after a minus for worst first; "" is by rank
-  all: [], // the sections that show everything
+  more: [], // a list's name for each time that more of it was asked for
   image: "",
   left: "hazy",
   right: "output",

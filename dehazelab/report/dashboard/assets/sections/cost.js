@@ -7,6 +7,8 @@ import { note, section } from "parts.js";
 import { rowLegend, rowPoints } from "points.js";
 import { meanOf } from "values.js";
 
+const inFull = new Intl.NumberFormat("en", { maximumFractionDigits: 1 }).format;
+
 export function cost(view) {
   const { metric, chosen } = view;
   const rows = chosen.filter(
@@ -56,7 +58,7 @@ function chart({ board, metric }, rows, unit, cost) {
   const axis = logAxis(rows.map(x));
   if (free) axis.ticks[0][1] = "0";
 
-  const detail = (row) => `${cost(row).toLocaleString("en", { maximumFractionDigits: 1 })} ${unit}`;
+  const detail = (row) => `${inFull(cost(row))} ${unit}`;
   const steps = front.map((row) => ({ x: x(row), y: meanOf(row, metric) }));
   return {
     title: `${metric.title} against ${unit}`,

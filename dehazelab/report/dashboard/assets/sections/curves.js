@@ -41,7 +41,7 @@ export function curves({ chosen, ticked, filter }) {
 
   const logged = unique(lines.flatMap(({ run }) => Object.keys(run.series)));
   const main = MAIN.filter((name) => logged.includes(name));
-  const everything = state.all.includes("figures");
+  const everything = state.more.includes("figures");
   const figures = everything || !main.length ? unique([...main, ...logged]) : main;
   const sources = unique(lines.map(({ run }) => run.data));
   const body = html`
@@ -56,7 +56,7 @@ export function curves({ chosen, ticked, filter }) {
   const tools = html`
     <label>
       <input id="all-figures" type="checkbox" autocomplete="off" .checked=${everything}
-        @change=${() => choose({ all: toggled(state.all, "figures") })}>
+        @change=${() => choose({ more: toggled(state.more, "figures") })}>
       All logged figures
     </label>`;
   return section("curves", "Curves", body, main.length < logged.length ? tools : nothing);

@@ -6,9 +6,10 @@ import { GREY } from "data.js";
 import { menu, named, note, section } from "parts.js";
 import { margins } from "significance.js";
 import { choose, scrollTo, state } from "state.js";
-import { bestFirst, counted, number, rounded } from "values.js";
+import { bestFirst, counted, number, rounded, unique } from "values.js";
 
 const MOST_LISTED = 5;
+const MOST_OFFERED = 30;
 
 function open(image) {
   choose({ image });
@@ -73,7 +74,9 @@ export function scatter({ board, metric, rows, pair }) {
       </div>`;
   };
   const choice = (place, id, label) => {
-    const offered = rows.filter((row) => row.kind !== "quoted" && row !== pair[1 - place]);
+    const offered = unique([...rows.slice(0, MOST_OFFERED), pair[place]]).filter(
+      (row) => row.kind !== "quoted" && row !== pair[1 - place],
+    );
     const tick = (chosen) => choose({ tick: pair.map((row) => row.label).with(place, chosen) });
     return menu(
       id,
