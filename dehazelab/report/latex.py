@@ -125,7 +125,7 @@ def paper_table(boards: Sequence[Board]) -> PaperTable:
         rf"\begin{{{environment}}}[tp]",
         r"\centering",
         r"\caption{Quantitative comparison. The best score is in bold, and the second underlined.}",
-        r"\small",
+        r"\smallskip\small",
         r"\setlength{\tabcolsep}{4pt}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{names}{'c' * (len(columns) - 1)}}}",
@@ -240,7 +240,7 @@ def _notes(boards: Sequence[Board]) -> Iterator[str]:
     if any(map(uses_sample, boards)):
         yield SAMPLE_CAUTION
     for board in boards:
-        yield f"{_title(board)}: {board.description}."
+        yield f"{_title(board)} ({board.description})."
     if quoted := [row.results[0].summary.source for row in rows if row.quoted]:
         yield f"†Quoted from {'; '.join(dict.fromkeys(filter(None, quoted))) or 'the literature'}."
     if any(row.seen for row in rows):

@@ -109,7 +109,7 @@ def _verdict(board: Board, leader: Row, leads: list[Lead], metric: str) -> str:
     if clauses:
         verdict = f"{opening}, but {', and '.join(clauses)}."
     else:
-        verdict = f"{opening}, and on these {images} images it is ahead of all the others."
+        verdict = f"{opening}, and on these {images} images it is ahead of each row compared."
     if leader.seen:
         verdict += " It was trained on some of these images."
     return verdict

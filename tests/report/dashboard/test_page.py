@@ -19,6 +19,7 @@ KINDS = ("hazy", "output", "clear", "error", "transmission")
 BEST, NEXT, SMALL = "big lr=0.001", "big lr=0.0015", "small"
 PSNR = {BEST: [26, 25, 22, 27], NEXT: [24, 21, 23.5, 25], SMALL: [22, 14, 20, 21]}
 NAMES = "#leaderboard .name"
+RIGHT_EDGE = "e.getBoundingClientRect().right"
 
 
 @pytest.fixture(scope="module")
@@ -274,14 +275,12 @@ def test_a_finger_scrolls_the_page_over_zoomed_panes_and_pans_sideways(phone, re
 
 
 def test_scores_are_in_view_on_a_laptop_and_on_a_phone(page):
-    for width in (390, 1280):  # Firefox makes no window narrower than 500
+    page.choose("#metric", "ciede2000")
+    for width, scores in [(390, "th.chosen"), (1280, "th.score")]:  # Firefox stops at 500
         page.resize(width)
         page.until(lambda: page.js("document.documentElement.scrollWidth <= innerWidth"))
-        edge = page.each("#leaderboard .scroll", "e.getBoundingClientRect().right")[0]
-        ends = page.each(
-            "#leaderboard th:is(.score, .validation)", "e.getBoundingClientRect().right"
-        )
-        assert max(ends[: 1 if width < 500 else None]) <= edge
+        edge, *ends = page.each(f"#leaderboard :is(.scroll, {scores})", RIGHT_EDGE)
+        assert 0 < min(ends) <= max(ends) <= edge
 
 
 def test_maps_have_a_colour_key(page):
@@ -340,6 +339,17 @@ def test_names_that_look_like_markup_stay_text(page):
     assert page.texts("#unranked td")[0] == MARKUP
     assert page.texts("img[src=x], a[href=x]") == []
     assert "built-in sample" in page.texts(".caution")[0]
+
+
+def test_a_long_leaderboard_comes_in_parts_but_downloads_whole(tab, tmp_path, make_run):
+    for number in range(40):
+        make_run(tmp_path / str(number), [20 + number], model=f"net{number}")
+    compare([tmp_path], tmp_path / "report.html", overwrite=False)
+    tab.open((tmp_path / "report.html").as_uri())
+    assert len(tab.texts(NAMES)) == 30
+    assert tab.download(".buttons button", "LaTeX").decode() == as_latex(read_boards([tmp_path])[0])
+    tab.click("#leaderboard .more")
+    assert len(tab.texts(NAMES)) == 41
 
 
 def test_the_file_asks_the_network_for_nothing(phone, report):

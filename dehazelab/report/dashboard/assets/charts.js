@@ -124,7 +124,7 @@ Chart.Interaction.modes.nearestTip = (chart, event) => {
 
 function configuration({ x, y, datasets, stages = [], onPick }, theme) {
   const axis = ({ title, log, ticks, min, max }) => ({
-    ...{ type: log ? "logarithmic" : "linear", min, max, bounds: "data", grace: "8%" },
+    ...{ type: log ? "logarithmic" : "linear", min, max },
     title: { display: true, text: title, color: theme.muted },
     grid: { color: theme.grid },
     border: { color: theme.grid },

@@ -55,6 +55,6 @@ function verdict(board, metric, leader, leads, quoted) {
   const opening = `${leader.label} has the best ${metric.title}${quoted ? " of the measured rows" : ""}`;
   const ending = clauses.length
     ? `but ${clauses.join(", and ")}`
-    : `and on these ${images} images it is ahead of all the others`;
+    : `and on these ${images} images it is ahead of each row compared`;
   return `${opening}, ${ending}.${leader.seen ? " It was trained on some of these images." : ""}`;
 }

@@ -15,11 +15,14 @@ export function leaderboard(view) {
     const empty = html`<p class="card empty">No run has test scores yet.</p>`;
     return section("leaderboard", "Leaderboard", empty);
   }
-  // The chosen metric comes first, and notes go under the name, so that a phone shows both.
-  const [rank, name, ...others] = board.columns.filter(({ role }) => role !== "notes");
-  const isChosen = ({ key }) => key === metric.name || key === `val/${metric.name}`;
-  const rest = others.filter((column) => !isChosen(column) && column.role !== "validation");
-  const columns = [rank, name, ...others.filter(isChosen), ...rest];
+  // Notes go under the name, and only the chosen metric has its validation score beside it.
+  const columns = board.columns
+    .filter(({ role }) => role !== "notes" && role !== "validation")
+    .flatMap((column) =>
+      column.key === metric.name
+        ? [column, ...board.columns.filter(({ key }) => key === `val/${metric.name}`)]
+        : [column],
+    );
   const [listed, more] = firstOf(rows, MOST_ROWS, "leaderboard");
   const cells = cellsOf(view, rows);
   const labels = new Set(listed.map((row) => row.label));
@@ -38,7 +41,7 @@ export function leaderboard(view) {
     <div class="card scroll">
       <table>
         <thead><tr><td></td>${columns.map((column) => header(view, column))}</tr></thead>
-        <tbody>${listed.map((row) => line(board, columns, row, cells.get(row)))}</tbody>
+        <tbody>${listed.map((row) => line(view, columns, row, cells.get(row)))}</tbody>
       </table>
     </div>
     ${more}
@@ -55,6 +58,8 @@ export function leaderboard(view) {
   return section("leaderboard", "Leaderboard", body, tools);
 }
 
+const classOf = ({ role, key }, metric) => (key === metric.name ? `${role} chosen` : role);
+
 /** A score's heading chooses the metric, and any other sorts. A second click reverses. */
 function header({ metric, sort }, column) {
   const byRank = sort.column.role === "rank";
@@ -65,12 +70,12 @@ function header({ metric, sort }, column) {
   if (column.role === "score") changes.metric = column.key;
   const order = column.best > 0 === sort.reversed ? "ascending" : "descending";
   return html`
-    <th scope="col" class=${column.role} aria-sort=${isSorted ? order : nothing}>
+    <th scope="col" class=${classOf(column, metric)} aria-sort=${isSorted ? order : nothing}>
       <button @click=${() => choose(changes)}>${column.title}</button>
     </th>`;
 }
 
-function line(board, columns, row, cells) {
+function line({ board, metric }, columns, row, cells) {
   const isTicked = state.tick.includes(row.label);
   const tick = () => choose({ tick: toggled(state.tick, row.label) });
   const tone = ["baseline", "quoted"].includes(row.kind) ? "" : "warn";
@@ -80,7 +85,7 @@ function line(board, columns, row, cells) {
       const remarks = row.remarks.map((remark) => tag(remark, tone));
       return html`<th scope="row" class="model" @click=${tick}>${named(row)} ${remarks}</th>`;
     }
-    return html`<td class="${column.role} ${best ? "best" : ""}"><span>${text}</span> <small>${aside}</small></td>`;
+    return html`<td class="${classOf(column, metric)} ${best ? "best" : ""}"><span>${text}</span> <small>${aside}</small></td>`;
   };
   return html`
     <tr class="${row.kind} ${isTicked ? "ticked" : ""}">
