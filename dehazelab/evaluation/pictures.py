@@ -55,7 +55,7 @@ class PictureKeeper:
         run: Run,
         test_set: str,
         count: int,
-        higher_is_better: Mapping[str, bool] = {"psnr": True},
+        higher_is_better: Mapping[str, bool],
     ) -> None:
         self.run, self.test_set, self.higher_is_better = run, test_set, higher_is_better
         self.shared = evenly_spaced(range(count), count if count <= _WHOLE_SET else _SPACED)

@@ -127,6 +127,7 @@ def _read(run: Run) -> Result:
         if undescribed := summary.test.keys() - summary.test_sets.keys():
             raise ValueError(f"it does not describe the test set {min(undescribed)}")
     with run.reading(run.config_file):
+        json.dumps(config)  # YAML can spell dates, bytes and sets, which no run writes
         settings = experiment_settings(config, summary)
         haze = (config.get("data", {}).get("haze") or {}).get("name")
     with run.reading(run.scores_file):

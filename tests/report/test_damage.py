@@ -1,5 +1,6 @@
 """Whatever is wrong with one run's files, it is listed as damaged and the others are compared."""
 
+import itertools
 import json
 import os
 from dataclasses import fields
@@ -94,6 +95,18 @@ def test_no_value_of_any_field_stops_a_report(tmp_path, make_run):
     for text in (standalone_page(boards, results, problems), *(f(boards) for f in TABLES)):
         assert b"tglnet" in text.encode()
     assert len(problems) > len(places) * len(values) / 2
+
+
+def test_no_value_of_any_setting_stops_a_report(tmp_path, make_run):
+    values = ["null", "[]", ".nan", "2020-01-01", "'${oc.env:HOME}'", "'${'", "{1: {null: ???}}"]
+    values += ["!!binary AAA=", "!!set {a}", "!!pairs [a: 1]", "0x" + "f" * 5000]
+    places = ["seed: %s", "data: %s", "data: {crop: %s}", "data: {haze: %s}", "model: {name: %s}"]
+    places += ["schedule: {alpha: %s, stages: []}", "model: {name: gainnet, side: %s}"]
+    for number, (place, value) in enumerate(itertools.product(places, values)):
+        run = make_run(tmp_path / str(number))
+        sections = {"data": "data: {crop: [1, 1], augment: []}", place.split(":")[0]: place % value}
+        run.config_file.write_text("\n".join(sections.values()))
+    assert "dehazelab.train" in standalone_page(*read_boards([tmp_path]))
 
 
 def test_aliases_that_pyyaml_itself_writes_are_read(tmp_path, make_run):

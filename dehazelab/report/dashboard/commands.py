@@ -102,7 +102,7 @@ def _resolved(default: Any, config: Mapping) -> Any:
         return default
     text = json.dumps(default)
     keys = re.findall(r"\$\{([\w.]+)[\[}]", text)
-    referred = json.dumps({key: _at(config, key) for key in keys}, default=str, skipkeys=True)
+    referred = json.dumps({key: _at(config, key) for key in keys})
     # Resolving a run's own text could read the environment.
     return _ABSENT if "${" in referred else _interpolate(text, referred)
 

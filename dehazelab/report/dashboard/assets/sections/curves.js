@@ -50,6 +50,8 @@ export function curves({ chosen, ticked, filter }) {
       "Drag across a chart to zoom in, and double-click to zoom out.",
       lines.some(({ run }) => run.stages.length > 1) &&
         "Diamonds mark where a stage begins. The names are those of the first run that has several.",
+      figures.includes("val/transmission_spread") &&
+        "A transmission_spread near zero means that the model sees the same haze all over an image.",
       sources.length > 1 &&
         `Each run is validated on its own data (${sources.join(", ")}), so heights compare only within one.`,
     )}`;
