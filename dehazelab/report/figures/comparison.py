@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -79,7 +80,7 @@ def _draw(strips: list[Strip], width: float, is_vector: bool) -> Figure:
     heights = [cell * (shape := strip.panels[0].picture.shape)[0] / shape[1] for strip in strips]
     figure = Figure()
 
-    def write(text: str, x: float, y: float, room: float = cell, **style: str) -> Text:
+    def write(text: str, x: float, y: float, room: float = cell, **style: Any) -> Text:
         label = figure.text(x, y, text, transform=figure.dpi_scale_trans, ha="center", **style)
         return _fitted(label, room)
 

@@ -172,8 +172,8 @@ def _most_telling(pictures: list[np.ndarray], share: float) -> Zoom:
     side = max(round(share * min(edges[0].shape)), 1)
     interest = cv2.blur(np.std(edges, axis=0), (side, side), borderType=cv2.BORDER_CONSTANT)
     # Of two such places the more central one shows more of the subject.
-    interest *= np.outer(*(np.hanning(length + 2)[1:-1] for length in interest.shape)) ** 0.25
-    *_, (x, y) = cv2.minMaxLoc(interest)
+    central = np.outer(*(np.hanning(length + 2)[1:-1] for length in interest.shape)) ** 0.25
+    *_, (x, y) = cv2.minMaxLoc(interest * central)
     return Zoom((x + 0.5) / interest.shape[1], (y + 0.5) / interest.shape[0])
 
 

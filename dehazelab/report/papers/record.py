@@ -67,8 +67,8 @@ class Record:
                 name = f"{table}, {title}"
                 known[title] = known[title].joined(figures, name) if title in known else figures
         methods = self.methods | new.methods
-        columns = (figures for table in self.tables.values() for figures in table.values())
-        commands = (cell.command for figures in columns for cell in figures.cells.values())
+        kept = (figures for table in self.tables.values() for figures in table.values())
+        commands = (cell.command for figures in kept for cell in figures.cells.values())
         self.methods = {command: methods[command] for command in commands if command}
 
     def save(self, path: Path) -> None:
@@ -104,7 +104,8 @@ class Record:
             if length := fields.get("length"):
                 steps, batch_size, crop = length.split(" ")
                 fields["length"] = int(steps), batch_size, crop
-            return Cell(**fields | {"command": commands.get(fields.get("command"))})
+            fields["command"] = commands.get(fields.get("command"))
+            return Cell(**fields)
 
         try:
             stored = yaml.safe_load(path.read_text(encoding="utf-8"))
