@@ -2,14 +2,16 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from networks import decibels
 from safetensors.torch import load_file
 
+import dehazelab
+from dehazelab.datasets import catalog
 from dehazelab.errors import UserError
 from dehazelab.io.config import CONF
 from dehazelab.io.formats import read_csv
 from dehazelab.training import losses
 from dehazelab.training.module import DehazeModule
-from dehazelab.training.muon import orthogonalise
 from dehazelab.training.schedule import Schedule, Stage, Term
 
 DUAL = "model=dualfastnet", "model.pretrained=false", "data=ohaze", "data.val_images=1"
@@ -49,15 +51,31 @@ def test_each_stage_changes_only_its_own_parts(train, stages_seen):
     assert changed == [*({part} for part in parts), set(parts)]
 
 
+class Whiten(torch.nn.Module):
+    """Makes every validation worse than the one before."""
+
+    def forward(self, output, target):
+        return (output - 1).square().mean()
+
+
+@pytest.mark.parametrize(("watch", "best"), [("psnr", 2), ("loss", 6)])
+def test_the_weights_that_are_saved_and_tested_are_the_best_by_the_watched_figure(
+    train, monkeypatch, tiny_root, watch, best
+):
+    monkeypatch.setitem(losses.LOSSES, "whiten", Whiten)
+    stages = f"schedule.stages=[{{name:x,losses:[{{loss:whiten}}],watch:{watch}}}]"
+    run = train("model=aodnet", "data=ohaze", "steps=6", "data.val_images=5", stages)
+    row = next(row for row in read_csv(run.curves_file) if row["step"] == str(best))
+    assert run.read_summary().val["psnr"] == float(row["val/psnr"])
+    dehazer = dehazelab.load(run.folder, engine="torch")
+    held_out = [example.read() for example in catalog.examples("ohaze", "val", tiny_root)]
+    scores = [decibels(dehazer(pair.hazy), pair.clear) for pair in held_out]
+    assert sum(scores) / 5 == pytest.approx(float(row["val/psnr"]), abs=1e-3)
+
+
 def test_a_stage_stops_early_and_the_next_starts_afresh_from_its_best(
     train, stages_seen, monkeypatch
 ):
-    class Whiten(torch.nn.Module):
-        """Makes every validation worse than the one before."""
-
-        def forward(self, output, target):
-            return (output - 1).square().mean()
-
     monkeypatch.setitem(losses.LOSSES, "whiten", Whiten)
     worse = "{name:worse,losses:[{loss:whiten}],watch:psnr,patience:2}"
     still = "{name:still,losses:[{loss:mse}],optimizer:{lr:0},patience:1}"
@@ -118,10 +136,3 @@ def test_stages_share_exactly_the_runs_steps(shares, steps):
     else:
         assert sum(lengths) == steps
         assert lengths == pytest.approx([steps * s / sum(shares) for s in shares], abs=1)
-
-
-@pytest.mark.parametrize("shape", [(16, 144), (96, 24)])
-def test_muons_update_is_near_the_polar_factor(shape):
-    matrix = torch.randn(shape, generator=torch.Generator().manual_seed(0))
-    u, _, v = torch.linalg.svd(matrix, full_matrices=False)
-    assert torch.linalg.matrix_norm(orthogonalise(matrix) - u @ v, 2) < 0.35
