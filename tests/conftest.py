@@ -80,7 +80,11 @@ def command(monkeypatch, tmp_path):
         monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
         importlib.import_module(f"dehazelab.{name}").main()
 
-    return run
+    yield run
+    # The next test's files may have the same names.
+    sys.path[:] = [folder for folder in sys.path if folder != str(tmp_path)]
+    for name in ("my_net", "my_loss"):
+        sys.modules.pop(name, None)
 
 
 @pytest.fixture

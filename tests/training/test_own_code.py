@@ -39,15 +39,13 @@ OWN = "model=custom", "model.target=my_net.Net", "data=ohaze"
 @pytest.fixture
 def write(tmp_path, monkeypatch):
     """Writes my_net.py with these last lines, as if for a new process."""
-    monkeypatch.setattr(sys, "path", sys.path.copy())
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
     def write(ending="return x + y"):
         (tmp_path / "my_net.py").write_text(NETWORK.format(textwrap.indent(ending, " " * 8)))
         sys.modules.pop("my_net", None)
 
-    yield write
-    sys.modules.pop("my_net", None)
+    return write
 
 
 @pytest.mark.parametrize(
