@@ -341,6 +341,15 @@ def test_names_that_look_like_markup_stay_text(page):
     assert "built-in sample" in page.texts(".caution")[0]
 
 
+def test_a_lead_that_one_seed_could_undo_is_not_called_real(tab, tmp_path, make_run):
+    for seed, psnr in enumerate([18.5, 22.5]):
+        make_run(tmp_path / str(seed), [psnr] * 5, model="a", seed=seed)
+    make_run(tmp_path / "b", [20] * 5, model="b")
+    compare([tmp_path], tmp_path / "report.html", overwrite=False)
+    tab.open((tmp_path / "report.html").as_uri())
+    assert tab.texts("#leads .tag")[0] == "within seed spread"
+
+
 def test_a_long_leaderboard_comes_in_parts_but_downloads_whole(tab, tmp_path, make_run):
     for number in range(40):
         make_run(tmp_path / str(number), [20 + number], model=f"net{number}")
