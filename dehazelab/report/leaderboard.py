@@ -31,7 +31,7 @@ class Score:
 class Latency:
     ms: float
     conditions: str
-    """The hardware and the frame size. Times compare only where these are equal."""
+    """The frame size, the engine and the hardware. Times compare only where these are equal."""
     engine: str
 
 
@@ -241,7 +241,8 @@ def _latency(results: list[Result]) -> Latency | None:
 
 def _conditions(result: Result) -> str:
     hardware = [f"{key} {value}" for key, value in result.summary.hardware.items() if value]
-    return ", ".join([f"{result.summary.latency.get('size')} frames", *hardware])
+    size, engine = map(result.summary.latency.get, ("size", "engine"))
+    return ", ".join([f"{size} frames{f' in {engine}' if engine else ''}", *hardware])
 
 
 def _column(result: Result, test_set: str, column: str) -> dict[str, float]:

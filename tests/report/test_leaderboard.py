@@ -200,3 +200,13 @@ def test_validation_scores_on_other_images_are_marked(tmp_path, make_run, boards
         make_run(tmp_path / data, data=data)
     cells = [row["val PSNR"] for row in texts(boards_in(tmp_path)[0])]
     assert cells == ["20.00 (1)", "20.00 (2)", "–"]
+
+
+def test_times_in_different_engines_are_marked(tmp_path, make_run, boards_in):
+    for engine in ("onnxruntime", "torch"):
+        make_run(
+            tmp_path / engine, model=engine, latency={"ms": 5, "size": "8x8", "engine": engine}
+        )
+    (board,) = boards_in(tmp_path)
+    assert [row["ms"] for row in texts(board)] == ["5.0 (1)", "5.0 (2)", "–"]
+    assert "ms (1): 8x8 frames in onnxruntime, cpu Laptop, threads 2." in tabulate(board).notes

@@ -104,7 +104,7 @@ class DashboardServer(ThreadingHTTPServer):
 def _read(run: Run, earlier: _Reading | None) -> _Reading:
     files = run.summary_file, run.config_file, run.scores_file, run.curves_file
     # A killed run changes no file, but lets go of its lock.
-    was_running = earlier and any(each.status == "running" for each in earlier.problems)
+    was_running = earlier is not None and any(each.status == "running" for each in earlier.problems)
     stamp = ascii([run.folder, *map(_modified, files), was_running and run.is_held()])
     if earlier and earlier.stamp == stamp:
         return earlier

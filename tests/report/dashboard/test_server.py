@@ -1,4 +1,5 @@
 import http.client
+import json
 import subprocess
 import sys
 import threading
@@ -47,6 +48,12 @@ def test_the_page_follows_a_sweep_and_shows_pictures_at_full_size(server, tab, t
     assert tab.texts("#leaderboard .name") == ["tglnet", "hazy input"]
     assert tab.each("#filter", "e.value") == ["tglnet"]
     tab.goto("about:blank")
+
+
+def test_there_is_no_news_while_no_run_changes(server, tmp_path, make_run):
+    make_run(tmp_path / "runs" / "a")
+    stamp = json.loads(get(server.server_port, "/news")[1])["stamp"]
+    assert get(server.server_port, f"/news?since={stamp}") == (200, b"null")
 
 
 def test_a_killed_run_stops_showing_as_running(server, tmp_path, make_run):

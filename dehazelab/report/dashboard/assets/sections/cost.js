@@ -39,7 +39,7 @@ export function cost(view) {
     ${legend(rowLegend(rows))} ${charts(specs)}
     ${note(
       "The steps trace the best score that each cost buys.",
-      timed.size > 1 && "Each machine and frame size has a chart of its own.",
+      timed.size > 1 && "Each machine, engine and frame size has a chart of its own.",
     )}`;
   return section("cost", "Quality against cost", body);
 }
