@@ -30,7 +30,7 @@ def test_gainnet_stays_under_a_million_parameters():
 
 
 def test_every_model_has_a_config():
-    assert sorted(file.stem for file in CONF.glob("model/*.yaml")) == MODELS
+    assert {file.stem for file in CONF.glob("model/*.yaml")} == {*MODELS, "custom"}
 
 
 @pytest.mark.parametrize("name", MODELS)

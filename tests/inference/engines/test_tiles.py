@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from networks import hazy_photo, lively
 
-from dehazelab.inference.engines.eager import predict
+from dehazelab.inference.engines.eager import eager_pipeline, predict
 from dehazelab.inference.engines.tiles import run_in_patches, run_tiled
 
 CPU = torch.device("cpu")
@@ -46,3 +46,9 @@ def test_patches_of_one_size_give_exactly_the_whole(height, width, context):
     found = run_in_patches(blur, image, context)
     assert len(set(shapes)) == 1 and shapes[0][0] <= 240 and shapes[0][1] <= 480
     np.testing.assert_array_equal(found, blur(image))
+
+
+def test_a_short_sighted_network_shows_no_seam_between_its_patches():
+    network, hazy = lively("aodnet"), hazy_photo(250, 500) / np.float32(255)
+    found = eager_pipeline(network).estimate(hazy)["image"]
+    np.testing.assert_allclose(found, predict(network, hazy, CPU)["image"].clip(0, 1), atol=1e-5)
