@@ -10,6 +10,7 @@ import numpy as np
 from dehazelab.errors import require
 
 MAX_PIXELS = 250_000_000
+TOO_LARGE = f"It is over the limit of {MAX_PIXELS // 10**6} megapixels. Crop or shrink it."
 
 
 @dataclass(frozen=True)
@@ -114,10 +115,7 @@ class Picture:
 
 
 def check_size(width: int, height: int) -> None:
-    require(
-        width * height <= MAX_PIXELS,
-        f"It is over the limit of {MAX_PIXELS // 10**6} megapixels. Crop or shrink it.",
-    )
+    require(width * height <= MAX_PIXELS, TOO_LARGE)
 
 
 def require_one_image(count: int) -> None:

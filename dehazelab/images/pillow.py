@@ -4,18 +4,29 @@ import struct
 import warnings
 from contextlib import suppress
 from io import BytesIO
+from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageFile
 
 from dehazelab.errors import UserError
 from dehazelab.images.directories import Tag
 from dehazelab.images.exif import valid_orientation
-from dehazelab.images.picture import MAX_PIXELS, profile_for
+from dehazelab.images.picture import MAX_PIXELS, TOO_LARGE, profile_for
 
 # Pillow refuses, from the header, an image of over twice this setting, and warns below that.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+
+def open_image(file: BinaryIO, format: str) -> ImageFile.ImageFile:
+    """Read the header of a file in this format, by Pillow's name for it."""
+    try:
+        return Image.open(file, formats=[format])
+    except Image.DecompressionBombError:
+        raise UserError(TOO_LARGE) from None
+    except Image.UnidentifiedImageError:
+        raise OSError("its header cannot be read") from None
 
 
 def from_pillow(image: Image.Image) -> np.ndarray:

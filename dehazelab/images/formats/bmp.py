@@ -3,22 +3,19 @@
 from typing import BinaryIO
 
 import cv2
-from PIL.BmpImagePlugin import BmpImageFile
 
 from dehazelab.images.picture import (
     Origin,
     Picture,
-    check_size,
     has_alpha,
     plausible_dpi,
     swap_red_and_blue,
 )
-from dehazelab.images.pillow import from_pillow, to_pillow
+from dehazelab.images.pillow import from_pillow, open_image, to_pillow
 
 
 def read(file: BinaryIO) -> Picture:
-    image = BmpImageFile(file)
-    check_size(*image.size)
+    image = open_image(file, "BMP")
     dpi = plausible_dpi(*image.info.get("dpi", (0, 0)))
     return Picture(from_pillow(image), dpi=dpi, origin=Origin("BMP"))
 

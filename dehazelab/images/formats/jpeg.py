@@ -213,6 +213,6 @@ def read_iptc(resources: bytes) -> bytes | None:
 
 
 def _decode_cmyk(data: bytes) -> np.ndarray:
-    from dehazelab.images.pillow import Image, from_pillow
+    from dehazelab.images.pillow import from_pillow, open_image
 
-    return from_pillow(Image.open(BytesIO(data), formats=["JPEG"]))
+    return from_pillow(open_image(BytesIO(data), "JPEG"))

@@ -2,11 +2,9 @@
 
 from typing import BinaryIO
 
-from PIL.WebPImagePlugin import WebPImageFile
-
 from dehazelab.images import exif
-from dehazelab.images.picture import Origin, Picture, check_size, require_one_image
-from dehazelab.images.pillow import from_pillow, to_pillow
+from dehazelab.images.picture import Origin, Picture, require_one_image
+from dehazelab.images.pillow import from_pillow, open_image, to_pillow
 
 QUALITY = 95
 
@@ -14,9 +12,8 @@ QUALITY = 95
 def read(file: BinaryIO) -> Picture:
     lossless = _is_lossless(file)
     file.seek(0)
-    image = WebPImageFile(file)
-    check_size(*image.size)
-    require_one_image(image.n_frames)
+    image = open_image(file, "WEBP")
+    require_one_image(getattr(image, "n_frames", 1))
     tags = image.info.get("exif", b"").removeprefix(exif.PREFIX) or None
     return Picture(
         from_pillow(image),

@@ -88,6 +88,10 @@ class Targets:
         is_video = _is_video(source)
         if is_video is None:
             is_video = suffix not in formats.BY_SUFFIX
+        require(
+            not (is_video and suffix in formats.WRITABLE and isinstance(source, Pipe)),
+            f"What came on {source} is not one still image. For video, write to .mp4 or .mkv.",
+        )
         choices = MUXERS if is_video else formats.WRITABLE
         require(
             not suffix or suffix in choices,

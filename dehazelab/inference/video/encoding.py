@@ -19,7 +19,8 @@ os.environ.setdefault("SVT_LOG", "1")  # the AV1 encoder prints its settings oth
 
 _USUAL_QUALITY = 95
 _HDR_CURVES = (16, 18)  # PQ and HLG
-_MATRIX_RGB, _MATRIX_BT709, _CHROMA_LEFT = 0, 1, 1
+_MATRIX_RGB, _MATRIX_BT709, _UNSPECIFIED, _CHROMA_LEFT = 0, 1, 2, 1
+_BOTTOM_FIELD_FIRST = (3, 5)
 _PRORES_PROFILES = ("apco", "apcs", "apcn", "apch", "ap4h", "ap4x")
 _EXACT = Interpolation.BICUBIC | Interpolation.ACCURATE_RND
 _SIGNALLING = {
@@ -178,7 +179,7 @@ class Encoding:
         if reader.first.interlaced_frame and self._codec in ("h264", "prores", "ffv1"):
             encoder.flags |= Flags.interlaced_dct | Flags.interlaced_me
         if source.sample_aspect_ratio:
-            encoder.sample_aspect_ratio = video.sample_aspect_ratio = source.sample_aspect_ratio
+            encoder.sample_aspect_ratio = source.sample_aspect_ratio
         if self._codec == "hevc" and self._muxer in ("mp4", "mov"):
             encoder.codec_tag = "hvc1"  # the only kind that Apple's players open
         if matrix := reader.first.side_data.get("DISPLAYMATRIX"):
@@ -208,7 +209,7 @@ class Encoding:
         ):
             options["profile"] = str(_PRORES_PROFILES.index(tag))
         own = {
-            "h264": ("x264-params", [], "mastering-display", "cll"),
+            "h264": ("x264-params", self._x264_settings(), "mastering-display", "cll"),
             "hevc": (
                 "x265-params",
                 ["log-level=none", f"pools={threads.count()}"],
@@ -233,6 +234,14 @@ class Encoding:
                 )
             options[key] = ":".join(settings)
         return options
+
+    def _x264_settings(self) -> list[str]:
+        first, settings = self._reader.first, []
+        if first.interlaced_frame and self._reader.video.cctx.field_order in _BOTTOM_FIELD_FIRST:
+            settings.append("bff=1")  # by itself, x264 learns this too late for the first frame
+        if first.color_range == ColorRange.MPEG and first.colorspace == _UNSPECIFIED:
+            settings.append("videoformat=component")  # without which it leaves out the range
+        return settings
 
     def losses(self) -> list[str]:
         """The names of what the input's picture has and the output's cannot."""

@@ -16,6 +16,8 @@ from dehazelab.images.picture import MAX_PIXELS
 from dehazelab.inference import threads
 from dehazelab.inference.files.inputs import PATIENCE, Live, Pipe, Source
 
+_UDP_PATIENCE = 5
+
 
 def open_video(source: Source) -> InputContainer:
     match source:
@@ -25,10 +27,15 @@ def open_video(source: Source) -> InputContainer:
             return av.open(source.video(), "r")
         case Live():
             # Over UDP, RTSP loses packets whenever dehazing falls behind.
-            options = {"rtsp_flags": "prefer_tcp", "overrun_nonfatal": "1"}
+            options = {"rtsp_flags": "prefer_tcp"}
+            if source.address.lower().startswith("udp:"):
+                # UDP has no end. Its own timeout, unlike PyAV's, keeps what came while probing.
+                options = {"overrun_nonfatal": "1", "timeout": str(_UDP_PATIENCE * 10**6)}
             if source.driver and sys.platform == "darwin":
                 options["framerate"] = "30"  # FFmpeg asks for 29.97, which Macs refuse
-            return av.open(source.address, "r", source.driver, options, timeout=PATIENCE)
+            return av.open(
+                source.address, "r", source.driver, options, timeout=(2 * PATIENCE, PATIENCE)
+            )
 
 
 class VideoReader:
@@ -117,4 +124,4 @@ class VideoReader:
 
 
 def explain(error: av.FFmpegError) -> str:
-    return f"nothing came for {PATIENCE} s" if isinstance(error, av.ExitError) else error.strerror
+    return "it timed out" if isinstance(error, av.ExitError) else error.strerror

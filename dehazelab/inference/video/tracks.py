@@ -13,6 +13,18 @@ type Track = Callable[[av.Packet | None], list[av.Packet]]
 """From each of an input track's packets, and then None, to the output's packets."""
 
 _TEXT_SUBTITLES = ("subrip", "ass", "ssa", "mov_text", "webvtt", "text")
+_BROADCAST_CODECS = (
+    "aac",
+    "ac3",
+    "eac3",
+    "mp2",
+    "mp3",
+    "opus",
+    "dts",
+    "h264",
+    "hevc",
+    "dvb_subtitle",
+)
 _SUBTITLE_CODECS = {"mp4": "mov_text", "mov": "mov_text", "matroska": "ass", "webm": "webvtt"}
 _OF_THE_OLD_ENCODING = re.compile(
     r"(encoder|duration|bps|number_of_\w+|_statistics_\w+|alpha_mode)(-\w+)?", re.IGNORECASE
@@ -66,14 +78,13 @@ def is_metadata(track: Stream) -> bool:
     return is_log or track.type == "data" or Disposition.attached_pic in track.disposition
 
 
-def is_rebuilt(track: Stream, has_chapters: bool) -> bool:
-    """Whether it is QuickTime's way to store a timecode or chapters, which are kept apart."""
-    is_titles = (
-        has_chapters
-        and track.name == "bin_data"
-        and track.frames == len(track.container.chapters())
+def is_rebuilt(track: Stream, chapters: int) -> bool:
+    """Whether it is QuickTime's way to store a timecode or chapters, which are copied apart."""
+    if track.type != "data":
+        return False
+    return (
+        0 < chapters == track.frames if track.name == "bin_data" else "timecode" in track.metadata
     )
-    return track.type == "data" and ("timecode" in track.metadata or is_titles)
 
 
 def describe(track: Stream) -> str:
@@ -92,14 +103,12 @@ def _can_copy(track: Stream, muxer: str) -> bool:
         return muxer == "matroska"
     if muxer in ("yuv4mpegpipe", "image2pipe") or (is_cover and muxer != "mp4"):
         return False
-    if muxer == "mpegts":  # it takes anything, as private data that nothing can read
-        return (
-            _codec(track)
-            in ("aac", "ac3", "eac3", "mp2", "mp3", "opus", "dts", "h264", "hevc", "dvb_subtitle")
-            or track.name == "klv"
-        )
-    if track.type == "data" and track.name != "bin_data":  # FFmpeg cannot describe the others
-        return False
+    if track.type == "data":  # it has a meaning only in its own kind of container
+        origin = track.container.format.name
+        # Of QuickTime's, FFmpeg can describe only GoPro's telemetry.
+        return muxer in origin.split(",") and ("mov" not in origin or track.name == "bin_data")
+    if muxer == "mpegts":  # it takes any codec, as private data that nothing can read
+        return _codec(track) in _BROADCAST_CODECS
     try:
         with av.open(BytesIO(), "w", muxer) as trial:
             trial.add_stream_from_template(track, opaque=True).disposition = track.disposition

@@ -1,6 +1,7 @@
 """Frames to a video that is in all else like the one that they came from."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -91,7 +92,7 @@ class VideoWriter:
                 is_relay = self._path is None and not isinstance(reader.source, Path)
                 self._video = self.encoding.add_to(container, low_delay=is_relay)
                 tracks.copy_labels(source, self._video, self._strip)
-            elif tracks.is_rebuilt(source, bool(chapters)) or (
+            elif tracks.is_rebuilt(source, len(chapters)) or (
                 self._strip and tracks.is_metadata(source)
             ):
                 continue
@@ -106,9 +107,11 @@ class VideoWriter:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure is not None:
+            with suppress(av.FFmpegError):  # it would hide the first failure
+                self._container.close()
+            return
         with self._container:
-            if failure is not None:
-                return
             self._mux(self._video.encode(None))
             for track in self._tracks.values():
                 self._container.mux(track(None))

@@ -68,7 +68,13 @@ def test_only_the_colour_bands_change(options):
 
 @pytest.mark.parametrize(
     "options",
-    ["JPEG -co PHOTOMETRIC=YCBCR -co TILED=YES", "JPEG", "WEBP", "WEBP -co WEBP_LOSSLESS=YES"],
+    [
+        "JPEG -co PHOTOMETRIC=YCBCR -co TILED=YES",
+        "JPEG -co INTERLEAVE=BAND",
+        "JPEG",
+        "WEBP",
+        "WEBP -co WEBP_LOSSLESS=YES",
+    ],
 )
 def test_an_image_codec_is_kept(options):
     source = geotiff(f"-co COMPRESS={options}")

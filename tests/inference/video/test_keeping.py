@@ -1,6 +1,7 @@
 """Videos that FFmpeg's own program wrote, compared by ffprobe and ExifTool."""
 
 import json
+from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -61,7 +62,7 @@ def first_frame(path, format="rgb24"):
         ("-c:v ffv1 -pix_fmt yuva420p", "in.mkv"),
         ("-c:v ffv1 -pix_fmt gbrp10le", "in.mkv"),
         ("-metadata:s:v stereo_mode=left_right", "in.mkv"),
-        (HDR, "in.mp4"),
+        pytest.param(HDR, "in.mp4", id="HDR10"),
     ],
 )
 def test_the_picture_is_dehazed_and_described_as_before(capsys, options, name):
@@ -78,6 +79,12 @@ def test_the_picture_is_dehazed_and_described_as_before(capsys, options, name):
         frame["side_data_list"] = [*filter(None, frame.get("side_data_list", []))]
     assert frames[0] == frames[1]
     assert "Warning" not in capsys.readouterr().err
+
+
+def test_a_camcorders_bottom_field_comes_first_from_the_first_frame():
+    source = film("-vf setfield=bff -flags +ilme+ildct -c:v mpeg2video", "in.ts")
+    frames = probe(dehazed(source, "out.mp4"), "-show_frames")["frames"]
+    assert {(x["interlaced_frame"], x["top_field_first"]) for x in frames} == {(1, 0)}
 
 
 @pytest.mark.parametrize("strength", [0, 1])
@@ -155,6 +162,22 @@ def test_every_track_and_chapter_is_kept_in_order(capsys, name, options):
     source = full_film(name, options)
     assert contents(dehazed(source)) == contents(source)
     assert "Warning" not in capsys.readouterr().err
+
+
+def test_an_action_cameras_telemetry_is_kept():
+    with av.open(film("", "plain.mp4")) as plain, av.open("in.mp4", "w") as container:
+        video = container.add_stream_from_template(plain.streams.video[0])
+        telemetry = container.add_data_stream("bin_data")
+        for index, packet in enumerate(x for x in plain.demux() if x.size):
+            reading = av.Packet(b"GPS %d" % index)
+            reading.pts, reading.dts, reading.duration = index, index, 1
+            reading.time_base, reading.stream, packet.stream = Fraction(1, 25), telemetry, video
+            container.mux([packet, reading])
+    readings = tool(
+        "ffmpeg -v error -i", dehazed("in.mp4"), "-map", "0:d", "-c", "copy", "-f", "data", "-"
+    )
+    assert readings == b"GPS 0GPS 1GPS 2GPS 3GPS 4"
+    assert b"GPS" not in dehazed("in.mp4", strip_metadata=True).read_bytes()
 
 
 def test_a_matroskas_cover_is_kept():

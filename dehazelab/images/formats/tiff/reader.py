@@ -5,8 +5,6 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, BinaryIO
 
-import cv2
-import imagecodecs
 import numpy as np
 import tifffile
 
@@ -14,6 +12,7 @@ from dehazelab.errors import UserError, require
 from dehazelab.images import exif
 from dehazelab.images.directories import Directory, DirectoryReader, Tag
 from dehazelab.images.formats import RAW_ADVICE
+from dehazelab.images.formats.tiff.decoding import decode_samples, read_blocks
 from dehazelab.images.formats.tiff.layout import (
     ALPHA,
     GEOREFERENCING,
@@ -127,11 +126,11 @@ def _read_plain(file: BinaryIO, layout: Layout, sources: list[Any]) -> Picture:
     hidden, kept = None, []
     for page, source in zip(layout.pages, sources, strict=True):
         if source.is_mask:
-            page.blocks = _raw_blocks(file, source)
+            page.blocks = read_blocks(file, source)
             if not source.is_reduced:
-                hidden = ~_decode(file, source).any(2)
+                hidden = ~decode_samples(file, source).any(2)
         elif (source.samplesperpixel, source.dtype) == (main.samplesperpixel, main.dtype):
-            page.samples = _decode(file, source)
+            page.samples = decode_samples(file, source)
         else:
             continue
         kept.append(page)
@@ -146,7 +145,7 @@ def _read_plain(file: BinaryIO, layout: Layout, sources: list[Any]) -> Picture:
     layout.cloud_note = _read_cloud_note(file, len(layout.dialect.header(0)))
     if main.compression == Compression.WEBP:
         layout.lossless = not any(
-            b"VP8 " in block[:20] or b"ALPH" in block[:40] for block in _raw_blocks(file, main)
+            b"VP8 " in block[:20] or b"ALPH" in block[:40] for block in read_blocks(file, main)
         )
     in_order = layout.bands == list(range(samples.shape[2]))
     pixels = samples if in_order else samples.take(layout.bands, axis=2)
@@ -165,14 +164,14 @@ def _read_plain(file: BinaryIO, layout: Layout, sources: list[Any]) -> Picture:
 
 def _read_converted(file: BinaryIO, page: Any) -> Picture:
     """A palette, CMYK, Lab or one bit a pixel: Pillow makes grey or RGB of it."""
-    from dehazelab.images.pillow import Image, from_pillow
+    from dehazelab.images.pillow import from_pillow, open_image
 
     name = getattr(page.photometric, "name", str(page.photometric)).lower()
     name = {"separated": "CMYK"}.get(name, "one-bit" if page.bitspersample == 1 else name)
     file.seek(0)
     try:
-        image = Image.open(file, formats=["TIFF"])
-    except Image.UnidentifiedImageError:
+        image = open_image(file, "TIFF")
+    except OSError:
         raise UserError(f"This kind of {name} TIFF is not supported. Save it as RGB.") from None
     if image.mode == "P" and Tag.GDAL_NODATA in page.tags:
         image.info["transparency"] = int(page.nodata)
@@ -180,51 +179,6 @@ def _read_converted(file: BinaryIO, page: Any) -> Picture:
     doubt = f"Its {name} colours become 8-bit grey or RGB, without overviews or masks."
     pixels = exif.turn_back(from_pillow(image), orientation)  # Pillow has turned them upright
     return Picture(pixels, origin=Origin("TIFF", doubts=(doubt,)))
-
-
-def _decode(file: BinaryIO, page: Any) -> np.ndarray:
-    """H×W×S samples, with black at zero."""
-    if page.compression == Compression.LERC:
-        planes = _decode_lerc(file, page)
-    else:
-        planes = page.asarray(squeeze=False, maxworkers=cv2.getNumThreads())[:, 0]
-    samples = planes[0] if len(planes) == 1 else np.concatenate(planes, axis=2)
-    if page.photometric == Photometric.WHITE_IS_ZERO and samples.dtype.kind == "u":
-        samples[..., 0] ^= 2**page.bitspersample - 1
-    return samples
-
-
-def _decode_lerc(file: BinaryIO, page: Any) -> np.ndarray:
-    """LERC holds NaN and all-or-nothing alpha as a mask, which tifffile would drop."""
-    count, _, height, width, depth = page.shaped
-    rows, columns = (
-        (page.tilelength, page.tilewidth) if page.is_tiled else (page.rowsperstrip, width)
-    )
-    planes = np.full((count, height, width, depth), page.nodata, page.dtype)
-    places = np.ndindex(count, -(-height // rows), -(-width // columns))
-    for (plane, row, column), block in zip(places, _raw_blocks(file, page), strict=True):
-        if not block:
-            continue
-        values, valid = imagecodecs.lerc_decode(block, masks=True)
-        if valid is not None and valid.ndim == 3:  # a mask for each band, with the bands apart
-            values, valid = np.moveaxis(values, 0, 2), np.moveaxis(valid, 0, 2)
-        values = np.atleast_3d(values)
-        valid = np.atleast_3d(np.ones(values.shape[:2], bool) if valid is None else valid)
-        if values.shape[2] < depth:
-            values = np.dstack([values, valid * np.uint8(255)])
-        elif values.dtype.kind == "f":
-            values = np.where(valid, values, np.nan)
-        area = planes[plane, row * rows :, column * columns :][:rows, :columns]
-        area[:] = values[: area.shape[0], : area.shape[1]]
-    return planes
-
-
-def _raw_blocks(file: BinaryIO, page: Any) -> list[bytes]:
-    def block(offset: int, size: int) -> bytes:
-        file.seek(offset)
-        return file.read(size)
-
-    return list(map(block, page.dataoffsets, page.databytecounts, strict=True))
 
 
 def _choose_bands(page: Any, gdal_metadata: bytes) -> tuple[list[int], tuple[str, ...]]:

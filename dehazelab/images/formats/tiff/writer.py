@@ -23,7 +23,7 @@ from dehazelab.images.directories import (
     entry,
 )
 from dehazelab.images.formats.jpeg import QUALITY
-from dehazelab.images.formats.tiff.blocks import encode_blocks
+from dehazelab.images.formats.tiff.encoding import encode_blocks
 from dehazelab.images.formats.tiff.layout import (
     ALPHA,
     STALE,
