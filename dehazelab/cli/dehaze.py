@@ -53,7 +53,7 @@ def dehaze(
     from dehazelab.inference.files.options import Options
     from dehazelab.inference.loading import load
     from dehazelab.inference.threads import use
-    from dehazelab.training.process import reuse_freed_memory
+    from dehazelab.io.process import reuse_freed_memory
 
     reuse_freed_memory()
     use(threads)  # decoding begins before the model is loaded

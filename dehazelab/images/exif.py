@@ -36,7 +36,7 @@ def turn_upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
     if orientation == 1:
         return pixels
     # As bytes, since OpenCV lacks some sample types.
-    stored = np.ascontiguousarray(pixels).view(np.uint8)
+    stored: np.ndarray = np.ascontiguousarray(pixels).view(np.uint8)
     if orientation in _QUARTER_TURNS:
         stored = cv2.rotate(stored, _QUARTER_TURNS[orientation])
     else:

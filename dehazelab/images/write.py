@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 import imagecodecs
 import numpy as np
@@ -26,11 +26,9 @@ from dehazelab.io.atomic import atomic_path
 
 _FIELDS = {"exif": "EXIF", "xmp": "XMP", "iptc": "IPTC", "icc_profile": "the colour profile"}
 # By their numbers in ITU-T H.273.
-_SRGB_PRIMARIES, _PROFILES, _ORDINARY_CURVES = (
-    (1, 2, 5, 6),
-    {9: "rec2020", 12: "displayp3"},
-    (1, 2, 4, 6, 13, 14, 15),
-)
+_SRGB_PRIMARIES = (1, 2, 5, 6)
+_PROFILES: dict[int, Literal["rec2020", "displayp3"]] = {9: "rec2020", 12: "displayp3"}
+_ORDINARY_CURVES = (1, 2, 4, 6, 13, 14, 15)
 
 
 def write_rgb(path: Path, rgb: np.ndarray) -> None:

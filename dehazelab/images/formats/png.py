@@ -100,11 +100,11 @@ def write(file: BinaryIO, picture: Picture, quality: int | None) -> list[str]:
         profile = f"\niptc\n{len(iptc):8}\n{iptc.hex()}\n".encode()
         chunks.append(Chunk(b"zTXt", _RAW_PROFILE + b"iptc\0\0" + zlib.compress(profile)))
     # On photographs, a harder search costs several times as much and saves little.
-    settings = {"filter": imagecodecs.PNG.FILTER.SUB, "strategy": imagecodecs.PNG.STRATEGY.RLE}
-    encoded = memoryview(imagecodecs.png_encode(picture.pixels, 1, **settings))
+    sub, runs = imagecodecs.PNG.FILTER.SUB, imagecodecs.PNG.STRATEGY.RLE
+    encoded = memoryview(imagecodecs.png_encode(picture.pixels, 1, filter=sub, strategy=runs))
     header_end = next(_split(encoded))[1].stop
-    for part in (encoded[:header_end], *map(Chunk.encode, chunks), encoded[header_end:]):
-        file.write(part)
+    file.write(bytes(encoded[:header_end]) + b"".join(map(Chunk.encode, chunks)))
+    file.write(encoded[header_end:])
     return lost
 
 

@@ -1,7 +1,6 @@
 """The inputs that are not files: pipes, network streams and cameras."""
 
 import re
-import shutil
 import sys
 from dataclasses import dataclass
 from io import BufferedIOBase, BytesIO
@@ -102,7 +101,7 @@ class Pipe:
         if self._start[4:8] != b"ftyp" or b"moov" in self._start:
             return self
         stored = TemporaryFile()  # noqa: SIM115  (it lasts as long as its reader)
-        shutil.copyfileobj(self, stored)
+        stored.writelines(iter(lambda: self.read(_CHUNK), b""))
         stored.seek(0)
         return stored
 

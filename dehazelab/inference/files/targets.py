@@ -122,7 +122,7 @@ class Targets:
     def _renamed(self, source: Path, target: Path) -> Path:
         """With the suffix that was asked for, or its own if that can be written."""
         asked, own, is_video = self._options.format, _suffix(source), _is_video(source)
-        if asked in (MUXERS if is_video else formats.WRITABLE):
+        if asked and asked in (MUXERS if is_video else formats.WRITABLE):
             return target if asked == own else target.with_suffix(asked)
         if own in (USUAL_VIDEO if is_video else formats.WRITABLE):
             return target

@@ -8,6 +8,7 @@ from fractions import Fraction
 import av
 from av.codec.context import Flags
 from av.container import OutputContainer
+from av.stream import Stream
 from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
 
 from dehazelab.errors import require
@@ -156,6 +157,7 @@ class Encoding:
 
     def add_to(self, container: OutputContainer, low_delay: bool) -> av.VideoStream:
         reader, source = self._reader, self._reader.video
+        video: Stream
         if self.copies_signalling:
             video = container.add_stream_from_template(source, opaque=False)
             video.cctx.extradata, video.cctx.bit_rate, video.cctx.level = None, 0, -99  # unknown

@@ -124,4 +124,4 @@ class VideoReader:
 
 
 def explain(error: av.FFmpegError) -> str:
-    return "it timed out" if isinstance(error, av.ExitError) else error.strerror
+    return "it timed out" if isinstance(error, av.ExitError) else str(error.strerror)

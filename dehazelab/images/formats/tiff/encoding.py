@@ -1,7 +1,9 @@
 """Encoding a page's strips or tiles as its own tags describe them."""
 
+from collections.abc import Buffer
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import Any
 
 import cv2
 import imagecodecs
@@ -55,9 +57,7 @@ def encode_blocks(page: Page, order: str, quality: int | None) -> list[bytes]:
         return list(pool.map(encode, areas, sparse))
 
 
-def _encode(
-    area: np.ndarray, tags: Directory, order: str, quality: int | None
-) -> bytes | bytearray:
+def _encode(area: np.ndarray, tags: Directory, order: str, quality: int | None) -> Buffer:
     match compression := tags.number(Tag.COMPRESSION, Compression.NONE):
         case Compression.JPEG:
             return _encode_jpeg(area, tags, quality)
@@ -66,7 +66,7 @@ def _encode(
         case Compression.JPEG_XL | Compression.DNG_JPEG_XL:
             return imagecodecs.jpegxl_encode(area, quality, lossless=quality is None)
         case Compression.LERC:
-            outer = {1: "deflate", 2: "zstd"}.get([*tags.numbers(Tag.LERC), 0, 0][1])
+            outer: Any = {1: "deflate", 2: "zstd"}.get([*tags.numbers(Tag.LERC), 0, 0][1])
             valid = ~np.isnan(area[..., 0]) if np.isnan(area).any() else None
             return imagecodecs.lerc_encode(area, 0, masks=valid, version=4, compression=outer)
     rows = _to_rows(area, tags, order)
@@ -87,11 +87,11 @@ def _to_rows(area: np.ndarray, tags: Directory, order: str) -> np.ndarray:
     else:
         if predictor == _HORIZONTAL:
             area = imagecodecs.delta_encode(area.view(f"u{area.itemsize}"), axis=-2)
-        area = area.astype(area.dtype.newbyteorder(order), copy=False)
+        area = area.astype(order + area.dtype.str[1:], copy=False)
     return area.view(np.uint8).reshape(len(area), -1)
 
 
-def _encode_jpeg(area: np.ndarray, tags: Directory, quality: int | None) -> bytes | bytearray:
+def _encode_jpeg(area: np.ndarray, tags: Directory, quality: int | None) -> Buffer:
     encode = partial(imagecodecs.jpeg8_encode, area, quality, bitspersample=tags.number(Tag.BITS))
     if tags.number(Tag.PHOTOMETRIC) == Photometric.YCBCR:
         return encode(subsampling=tuple(tags.numbers(Tag.SUBSAMPLING)) or (2, 2))

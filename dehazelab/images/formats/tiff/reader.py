@@ -62,7 +62,10 @@ def read(file: BinaryIO) -> Picture:
         },
         tags.children,
     )
-    groups = {"georeferencing": GEOREFERENCING, "GDAL's metadata": {Tag.GDAL_METADATA}}
+    groups: dict[str, set[int]] = {
+        "georeferencing": GEOREFERENCING,
+        "GDAL's metadata": {Tag.GDAL_METADATA},
+    }
     extras: dict[str, Any] = {
         name: Directory({tag: tags.entries[tag] for tag in present})
         for name, group in (groups | {"": {_PHOTOSHOP}}).items()
