@@ -87,6 +87,17 @@ def test_a_camcorders_bottom_field_comes_first_from_the_first_frame():
     assert {(x["interlaced_frame"], x["top_field_first"]) for x in frames} == {(1, 0)}
 
 
+def test_each_field_is_seen_in_its_own_colours():
+    redness = np.tile(np.uint8([[160], [96]]), (12, 32))  # a red top field, a green bottom one
+    planes = bytes([128]) * (64 * 48 + 32 * 24) + redness.tobytes()
+    Path("in.y4m").write_bytes(b"YUV4MPEG2 W64 H48 F25:1 It C420mpeg2\nFRAME\n" + planes)
+    dehazer, seen = darkener(), []
+    estimate = dehazer.pipeline.estimate
+    dehazer.pipeline.estimate = lambda rgb: seen.append(rgb.copy()) or estimate(rgb)
+    dehazed("in.y4m", dehazer=dehazer)
+    assert (seen[0][:, 0, 0] > 128).tolist() == [True, False] * 24
+
+
 @pytest.mark.parametrize("strength", [0, 1])
 @pytest.mark.parametrize("interlacing", ["Ip", "It"])
 def test_colour_stays_where_it_was(strength, interlacing):
