@@ -20,7 +20,7 @@ from dehazelab.benchmark.commands import time_commands
 from dehazelab.benchmark.contenders import ENGINES, Contender, measure
 from dehazelab.benchmark.table import print_rows
 from dehazelab.errors import UserError, choose
-from dehazelab.inference.engines.conversion import TRACED_SIZE, to_openvino
+from dehazelab.inference.engines.conversion import to_openvino
 from dehazelab.inference.engines.eager import choose_device
 from dehazelab.inference.engines.runtime import core
 from dehazelab.inference.loading import load
@@ -70,7 +70,8 @@ def _write_graph(network: Network, stem: Path, engine: str) -> bool:
     """Whether the engine can take the network, in which case it finds its file at ``stem``."""
     try:
         if engine == "openvino":
-            example = torch.zeros(2, 3, *TRACED_SIZE)
+            # Traced on a small image, GainNet's thumbnail would hold only for small ones.
+            example = torch.empty(2, 3, 1703, 2471)
             graph = to_openvino(DehazerModule(network), example, [-1, 3, -1, -1])
             ov.save_model(graph, stem.with_suffix(".xml"), compress_to_fp16=False)
         elif engine == "onnxruntime":

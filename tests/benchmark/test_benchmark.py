@@ -29,6 +29,10 @@ def test_every_engine_is_timed_beside_ours():
     assert rows[0]["gmacs"] * 1e9 == pytest.approx((1761 - 15) * 50 * 40)
 
 
+def test_the_default_model_has_a_stock_rival():
+    assert benchmark("gainnet", "--size", "50x40", "--engine", "openvino")
+
+
 def test_whole_commands_are_timed_beside_copies(monkeypatch):
     for name, value in {"PHOTO": (90, 60), "PHOTOS": 2, "VIDEO": (48, 32), "FRAMES": 3}.items():
         monkeypatch.setattr(commands, name, value)
