@@ -1,3 +1,4 @@
+import contextlib
 import importlib
 import itertools
 import os
@@ -11,6 +12,10 @@ from tiny_data import write_datasets
 
 import dehazelab  # noqa: F401  (turns telemetry off before any test imports a library)
 from dehazelab.runs.folder import Run
+
+# TensorBoard's absl closes the stream that it was imported under when Hydra sets up logging.
+with contextlib.redirect_stderr(sys.__stderr__):
+    importlib.import_module("absl.logging")
 
 settings.register_profile("quick", max_examples=20, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")

@@ -193,8 +193,8 @@ def run_command(typed: list[str]) -> dict[Run, bool]:
     with short_errors():
         shows = {"--cfg", "-c", "--help", "-h", "--info", "-i", "-m", "--multirun"} & set(typed)
         arguments, folder = prepare([*typed, "-m"] if not shows and _is_grid(typed) else typed)
-    # The class's key exists only under model=custom, and a resume names no model.
-    arguments = [f"++{x}" if x.startswith("model.target=") else x for x in arguments]
+    # A resumed run may have these keys where the default config does not. They are checked later.
+    arguments = [f"++{x}" if x.startswith(("model.target=", "trainer.")) else x for x in arguments]
     if (optuna := "hydra/sweeper=optuna") in arguments:
         # The plugin minimises unless told otherwise, and a job's value is its PSNR.
         arguments.insert(arguments.index(optuna), "hydra.sweeper.direction=maximize")

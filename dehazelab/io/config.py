@@ -98,7 +98,7 @@ def build(section: Any, key: str, **arguments: Any) -> Any:
         with warnings.catch_warnings():
             # albumentations only warns of an argument that it does not know, and ignores it.
             warnings.filterwarnings("error", "Argument.* not valid")
-            packages = [f"{str(name).partition('.')[0]}.*" for name in _targets(section)]
+            packages = [f"{str(name).partition('.')[0]}.*" for name in named_targets(section)]
             return instantiate(
                 section, _convert_="all", _execution_whitelist_=packages, **arguments
             )
@@ -107,14 +107,14 @@ def build(section: Any, key: str, **arguments: Any) -> Any:
         raise UserError(f"{key}: {cause}") from error
 
 
-def _targets(section: Any) -> Iterator[str]:
+def named_targets(section: Any) -> Iterator[str]:
     if isinstance(section, Mapping):
         if "_target_" in section:
             yield section["_target_"]
         section = list(section.values())
     if isinstance(section, list):
         for item in section:
-            yield from _targets(item)
+            yield from named_targets(item)
 
 
 def as_list(value: Any) -> list[str]:

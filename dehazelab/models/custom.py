@@ -1,10 +1,13 @@
 """Any ``nn.Module`` of a user's, unchanged, as a ``Network``."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Self
 
+import torch
 from torch import Tensor, nn
+from torch.nn.parameter import is_lazy
 
 from dehazelab.errors import UserError, require
 from dehazelab.io.locations import search_working_folder
@@ -73,11 +76,20 @@ class CustomNetwork(Network):
         )
         self.module, self.multiple, self.output_key = module, pad_multiple, output_key
         self.input_range, self.output_range = tuple(input_range), tuple(output_range)
+        if any(is_lazy(p) or name.endswith("weight_g") for name, p in module.named_parameters()):
+            # Lazy layers have no shapes, and weight_norm cannot be copied, until they have run.
+            was_training = module.training
+            with torch.no_grad(), suppress(RuntimeError):
+                module.eval()(torch.zeros(1, 3, *[max(pad_multiple, 64)] * 2))
+            module.train(was_training)
+
+    def to(self, *arguments: Any, memory_format: Any = None, **options: Any) -> Self:
+        """Keep the layout that the module was written for: ``view()`` fails on channels-last."""
+        return super().to(*arguments, **options)
 
     def forward(self, hazy: Tensor) -> Prediction:
         padded = pad_to_multiple(hazy, self.multiple) if self.multiple > 1 else hazy
         black, white = self.input_range
-        # Contiguous, since many networks call view(), which channels-last tensors refuse.
         returned = self.module((padded * (white - black) + black).contiguous())
         black, white = self.output_range
         image, *coarser = ((x - black) / (white - black) for x in self._images(returned, padded))
@@ -87,17 +99,17 @@ class CustomNetwork(Network):
     def _images(self, returned: Any, like: Tensor) -> list[Tensor]:
         """The result, then the coarser scales."""
         if isinstance(returned, Tensor):
-            returned = [returned]
+            returned = {self.output_key: returned}  # as many do in evaluation mode alone
         outputs = dict(returned if isinstance(returned, Mapping) else enumerate(returned or ()))
-        if (key := self.output_key) is not None:
-            key = key % len(outputs) if isinstance(key, int) and key < 0 else key
-            require(key in outputs, f"model.output_key is one of {list(outputs)}, not {key!r}.")
-            found = _colour_images(outputs[key])
-        else:
-            found = _colour_images(list(outputs.values()))
-        whole = [x for x in found if x.shape[2:] == like.shape[2:]]
+        key, found = self.output_key, _colour_images(list(outputs.values()))
+        if isinstance(key, int) and key < 0 and key not in outputs:
+            key += len(outputs)
+        is_known = key is None or key in outputs
+        require(is_known, f"model.output_key is one of {list(outputs)}, not {key!r}.")
+        chosen = found if key is None else _colour_images(outputs[key])
+        whole = [x for x in chosen if x.shape[2:] == like.shape[2:]]
         if not whole:
-            sizes = [tuple(x.shape[2:]) for x in found] or "no N×3×H×W image"
+            sizes = [tuple(x.shape[2:]) for x in chosen] or "no N×3×H×W image"
             raise UserError(
                 f"For an image of {tuple(like.shape[2:])}, the network returns {sizes}. "
                 "If it needs sizes that are a multiple of something, set model.pad_multiple."

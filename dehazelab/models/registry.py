@@ -24,6 +24,7 @@ ADAPTER_KEYS = tuple(inspect.signature(CustomNetwork).parameters)[1:]
 
 _built_in: dict[str, Factory] = {}
 _sections: WeakKeyDictionary[nn.Module, dict[str, Any]] = WeakKeyDictionary()
+_made_by: WeakKeyDictionary[nn.Module, Factory] = WeakKeyDictionary()
 
 
 def register[F: Factory](name: str) -> Callable[[F], F]:
@@ -49,9 +50,9 @@ def factories() -> dict[str, Factory]:
 
 def with_defaults(section: dict[str, Any]) -> dict[str, Any]:
     """A ``model`` section that was stored before an argument existed has its default."""
-    if section["name"] == CUSTOM:
-        return section
-    parameters = inspect.signature(choose(factories(), section["name"], "model")).parameters
+    name = section["name"]
+    factory = CustomNetwork if name == CUSTOM else choose(factories(), name, "model")
+    parameters = inspect.signature(factory).parameters
     defaults = {p.name: p.default for p in parameters.values() if p.default is not p.empty}
     return {k: list(v) if isinstance(v, tuple) else v for k, v in (defaults | section).items()}
 
@@ -61,10 +62,16 @@ def section_of(network: nn.Module) -> dict[str, Any]:
     return _sections.get(network) or {"name": CUSTOM, "target": dotted_path(type(network))}
 
 
+def factory_of(network: nn.Module) -> Factory | None:
+    """What ``create_model`` made it with. A network that was built by hand has none."""
+    return _made_by.get(network)
+
+
 def adapt(module: nn.Module, **options: Any) -> Network:
     """Any module as a ``Network``. The ``options`` are those of ``CustomNetwork``."""
     for key in options:
-        is_option = key in ADAPTER_KEYS and not isinstance(module, Network)
+        is_its_own = section_of(module).get(key) == options[key]
+        is_option = key in ADAPTER_KEYS and (is_its_own or not isinstance(module, Network))
         require(is_option, f"This network takes no option '{key}'.{suggest(key, ADAPTER_KEYS)}")
     if isinstance(module, Network):
         return module
@@ -96,7 +103,7 @@ def create_model(name: str, **arguments: Any) -> Network:
     options = {key: arguments.pop(key) for key in ADAPTER_KEYS if is_adapted and key in arguments}
     module = _construct(factory, arguments)
     network = module if isinstance(module, Network) else CustomNetwork(module, **options)
-    _sections[network] = section
+    _sections[network], _made_by[network] = section, factory
     return network
 
 
@@ -117,8 +124,9 @@ def _construct(factory: Factory, arguments: dict[str, Any]) -> nn.Module:
             flag(value, f"model.{key}")
     try:
         return factory(**arguments)
-    except TypeError as error:
-        raise UserError(
-            f"The model cannot be built from {arguments}: {str(error).splitlines()[0]}. "
-            "+model.KEY=VALUE adds an argument."
-        ) from error
+    except UserError:
+        raise
+    except Exception as error:  # a user's constructor can raise anything
+        hint = " +model.KEY=VALUE adds an argument." * isinstance(error, TypeError)
+        cause = f"{type(error).__name__}: {str(error).partition('\n')[0]}"
+        raise UserError(f"The model cannot be built from {arguments} ({cause}).{hint}") from error

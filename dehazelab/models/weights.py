@@ -17,7 +17,7 @@ from torch.nn.modules.module import register_module_parameter_registration_hook
 from dehazelab.errors import ClassNotNamed, UserError, require
 from dehazelab.io.atomic import atomic_path
 from dehazelab.models.custom import CUSTOM, ModelClass, dotted_path
-from dehazelab.models.registry import create_model, factories
+from dehazelab.models.registry import create_model, factories, factory_of
 from dehazelab.network import Network
 
 FORMAT_VERSION = 1
@@ -45,6 +45,9 @@ class Weights:
             "arguments": json.dumps(self.arguments),
             "trained_on": json.dumps(self.trained_on),
         }
+        if factory_of(self.network) is None and (sample := _sample_output(self.network)):
+            # Its constructor's arguments are unknown, so loading checks what it has rebuilt.
+            metadata["sample_output"] = json.dumps(sample)
         with atomic_path(path) as partial:
             partial.write_bytes(save(tensors, metadata))
 
@@ -62,6 +65,7 @@ class Weights:
                 raise UserError(f"{path} was written by a newer dehazelab. Upgrade to it.")
             model, arguments = metadata["model"], dict(json.loads(metadata["arguments"]))
             trained_on = json.loads(metadata["trained_on"])
+            sample = list(map(float, json.loads(metadata.get("sample_output", "[]"))))
         except (SafetensorError, KeyError, TypeError, ValueError, RecursionError) as error:
             raise UserError(
                 f"{path} is damaged, or is not a dehazelab weights file (.safetensors)."
@@ -74,10 +78,27 @@ class Weights:
                     create_model(model, **trusted)
             with _at_most(tensors):
                 network = create_model(model, **trusted)
-        except (RuntimeError, ValueError, OverflowError, MemoryError, LookupError) as error:
-            raise UserError(f"The arguments in {path} do not fit its tensors ({error}).") from error
+        except UserError as error:
+            raise UserError(f"The arguments in {path} do not fit its tensors. {error}") from error
         load_tensors(network, tensors, path)
+        if sample and any(
+            abs(a - b) > 0.01 for a, b in zip(sample, _sample_output(network), strict=False)
+        ):
+            raise UserError(
+                f"The network in {path} was built with other arguments, and gave other results.\n"
+                "Give model_class a function that builds it as it was, such as lambda: MyNet(32)."
+            )
         return cls(network.eval(), model, arguments, trained_on)
+
+
+@torch.no_grad()
+def _sample_output(network: Network) -> list[float]:
+    """Some values of the output for a fixed image, or none if they vary from call to call."""
+    was_training, device = network.training, next(network.parameters(), torch.zeros(())).device
+    image = torch.linspace(0, 300, 3 * 64 * 64, device=device).cos().view(1, 3, 64, 64) / 4 + 0.6
+    first, second = (network.eval()(image).image.flatten()[::499] for _ in range(2))
+    network.train(was_training)
+    return first.tolist() if torch.allclose(first, second, atol=1e-4) else []
 
 
 def trusted_arguments(
@@ -97,8 +118,9 @@ def trusted_arguments(
 
 def load_tensors(network: nn.Module, tensors: Mapping[str, Tensor], path: Path) -> None:
     """Fill the network from the file at ``path``, whose tensors must fit it and be finite."""
+    masks = {name for name, buffer in network.named_buffers() if buffer.isinf().any()}
     for name, tensor in tensors.items():
-        finite = bool(tensor.isfinite().all())
+        finite = bool((~tensor.isnan() if name in masks else tensor.isfinite()).all())
         require(finite, f"The tensor '{name}' in {path} is not finite: it holds NaN or infinity.")
     try:
         network.load_state_dict(tensors)
@@ -120,7 +142,7 @@ def _at_most(tensors: Mapping[str, Tensor]) -> Iterator[None]:
         if get_ident() == thread and not nn.parameter.is_lazy(parameter):
             spare -= parameter.numel() + 5_000  # a layer costs memory, however small it is
             if spare < 0:
-                raise ValueError("they ask for a far larger network")
+                raise UserError("They ask for a far larger network.")
 
     with register_module_parameter_registration_hook(count):
         yield

@@ -12,7 +12,14 @@ from dehazelab.inference.sources import SHIPPED, weights_file
 from dehazelab.io.config import default_config, plain
 from dehazelab.io.locations import absolute
 from dehazelab.models.custom import CUSTOM
-from dehazelab.models.registry import adapt, create_model, factories, section_of, with_defaults
+from dehazelab.models.registry import (
+    ADAPTER_KEYS,
+    adapt,
+    create_model,
+    factories,
+    section_of,
+    with_defaults,
+)
 from dehazelab.models.weights import Weights, trusted_arguments
 from dehazelab.network import Network
 
@@ -44,6 +51,8 @@ def resolve_arguments(
         network = new_network(name, trusted_arguments("The checkpoint", name, arguments, named))
     sections = {
         "model": section_of(network),
+        # Apart, so that they also reach an instance that is passed to load_from_checkpoint.
+        "model_args": {k: v for k, v in section_of(network).items() if k in ADAPTER_KEYS},
         "schedule": schedule if isinstance(schedule, Mapping) else plain(defaults.schedule),
         "optimizer": plain(defaults.optimizer) | dict(optimizer or {}),
     }

@@ -2,9 +2,9 @@
 
 import os
 import secrets
-import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,20 +13,24 @@ import torch
 from pytorch_lightning import Trainer
 from pytorch_lightning.callbacks import Timer
 from pytorch_lightning.loggers import Logger
+from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
+from dehazelab.datamodules.cache import digest_files
 from dehazelab.datamodules.datamodule import DehazeDataModule
 from dehazelab.datamodules.recipe import Recipe
 from dehazelab.errors import UserError, flag, require
 from dehazelab.evaluation.evaluator import Evaluator
 from dehazelab.evaluation.scoring import Scorer
-from dehazelab.io.config import parse
+from dehazelab.inference.sources import weights_file
+from dehazelab.io.atomic import atomic_path
+from dehazelab.io.config import named_targets, parse
 from dehazelab.io.console import err, warn
 from dehazelab.io.process import reuse_freed_memory
-from dehazelab.models.custom import CustomNetwork
-from dehazelab.models.fingerprint import network_fingerprint, own_source_files
+from dehazelab.models.custom import CustomNetwork, import_target
+from dehazelab.models.fingerprint import network_fingerprint, own_sources
 from dehazelab.models.registry import with_defaults
 from dehazelab.runs.folder import Run, Summary
-from dehazelab.runs.identity import differences
+from dehazelab.runs.identity import NETWORK, differences
 from dehazelab.runs.lifecycle import (
     Paused,
     exit_on_signals,
@@ -34,6 +38,7 @@ from dehazelab.runs.lifecycle import (
     refuse_used,
     resume_arguments,
 )
+from dehazelab.training.callbacks.checkpoint import RunCheckpointIO
 from dehazelab.training.callbacks.history import History
 from dehazelab.training.config import initial_weights
 from dehazelab.training.loggers import Logging, log_results, open_loggers
@@ -72,6 +77,20 @@ class Training:
         self.adjustments: dict[str, Any] = {}
         """The Trainer's arguments that the trial step calls for."""
 
+    @property
+    def helpers(self) -> list[object]:
+        """The classes, such as a loss, that shape the training and that the config names."""
+        sections = [self.config[key] for key in ("schedule", "optimizer", "data")]
+        return [import_target(target, "_target_") for target in named_targets(sections)]
+
+    def fingerprint(self) -> str:
+        """That of the network and the helpers, then that of the ``init`` file while it exists."""
+        code = network_fingerprint(self.module.network, helpers=self.helpers)
+        with suppress(UserError):
+            if init := self.config["init"]:
+                return f"{code}-{digest_files([weights_file(init)])}"
+        return code
+
     def prepare(self) -> None:
         """Decode the data and try a step, so that every mistake shows before the first real one."""
         data, module = self.data, self.module
@@ -99,8 +118,13 @@ class Training:
         reuse_freed_memory()
         trainer = create_trainer(self.config, run, logger=loggers, **self.adjustments)
         checkpoint = run.checkpoint_file if run and run.checkpoint_file.exists() else None
-        with exit_on_signals(requeues=trainer.is_global_zero):
-            trainer.fit(self.module, datamodule=self.data, ckpt_path=checkpoint, weights_only=True)
+        try:
+            with exit_on_signals(requeues=trainer.is_global_zero):
+                trainer.fit(
+                    self.module, datamodule=self.data, ckpt_path=checkpoint, weights_only=True
+                )
+        except MisconfigurationException as error:
+            raise UserError(str(error)) from error
         return trainer
 
 
@@ -139,9 +163,9 @@ def _fit(config: dict[str, Any], run: Run, summary: Summary, sweep: Path | None)
         refuse_used(run, f", or continue it with resume={run.folder}")
     training = Training(config, is_resumed=run.checkpoint_file.exists())
     summary.data_fingerprint = training.data.fingerprint()
-    summary.network_fingerprint = network_fingerprint(training.module.network)
+    summary.network_fingerprint = training.fingerprint()
     if config["resume"] or (may_continue and run.config_file.exists()):
-        summary = _continued(run, config, summary)
+        summary = _continued(run, training, summary)
     if summary.status == "finished":
         err.print(f"Skipping {summary.name}, which is finished.")
         return summary if is_first else None
@@ -167,7 +191,7 @@ def _lead(training: Training, run: Run, summary: Summary, sweep: Path | None) ->
     config, module = training.config | {"resume": None}, training.module
     with recording(run, config, summary), open_loggers(config, summary, sweep) as loggers:
         err.print(f"Training {summary.model} on {summary.data} in {run.folder}")
-        _keep_source(module, run)
+        _keep_source(training, run)
         trainer = training.fit(run, loggers)
         callbacks = {type(callback): callback for callback in trainer.callbacks}  # type: ignore[attr-defined]
         is_late = Timer in callbacks and callbacks[Timer].time_remaining() <= 0
@@ -192,19 +216,27 @@ def _new_summary(config: dict[str, Any], command: str, job: str | None) -> Summa
     return Summary("running", name, model, data, command=command, **facts)
 
 
-def _continued(run: Run, config: dict[str, Any], summary: Summary) -> Summary:
+def _continued(run: Run, training: Training, summary: Summary) -> Summary:
     """The summary of the run that is in the folder already, if it is of this same experiment."""
     if not run.summary_file.exists():
         return summary
-    earlier = run.read_summary()
+    config, earlier = training.config, run.read_summary()
+    if (earlier.network_fingerprint or "").startswith(f"{summary.network_fingerprint}-"):
+        summary.network_fingerprint = earlier.network_fingerprint  # its init file is gone
     changed = differences((_in_full(run.read_config()), earlier), (_in_full(config), summary))
     if config["resume"]:
-        for what in (what for what in ("data", "model") if f"{what}.fingerprint" in changed):
-            warn(f"The {what}'s files have changed since this run began.")
-        earlier.data_fingerprint = summary.data_fingerprint
-        earlier.network_fingerprint = summary.network_fingerprint
+        if NETWORK in changed:
+            _refuse_other_layers(run, training)
+            warn("The network's code or initial weights have changed since this run began.")
+            # It is now a repeat of neither.
+            earlier.network_fingerprint = (
+                f"{earlier.network_fingerprint}+{summary.network_fingerprint}"
+            )
+        if "data.fingerprint" in changed:
+            warn("The data's files have changed since this run began.")
+            earlier.data_fingerprint = f"{earlier.data_fingerprint}+{summary.data_fingerprint}"
     elif changed and (run.checkpoint_file.exists() or run.weights_file.exists()):
-        causes = {"data.fingerprint": "the data's files", "model.fingerprint": "the network"}
+        causes = {"data.fingerprint": "the data's files", NETWORK: "the network, its code or init="}
         raise UserError(
             f"{run.folder} holds a run that differs in {causes.get(changed[0], changed[0])}. "
             "Choose another output_dir."
@@ -212,6 +244,19 @@ def _continued(run: Run, config: dict[str, Any], summary: Summary) -> Summary:
     elif changed:
         return summary  # it failed before it had anything to keep
     return earlier
+
+
+def _refuse_other_layers(run: Run, training: Training) -> None:
+    if run.checkpoint_file.exists():
+        stored = RunCheckpointIO(training.config).load_checkpoint(run.checkpoint_file)["state_dict"]
+        shapes = [
+            {k: x.shape for k, x in each.items()} for each in (stored, training.module.state_dict())
+        ]
+        advice = f"Restore them from {run.source_folder}, or start a new run."
+        require(
+            shapes[0] == shapes[1],
+            f"The network's layers have changed since this run began. {advice}",
+        )
 
 
 def _in_full(config: dict[str, Any]) -> dict[str, Any]:
@@ -233,14 +278,13 @@ def _fit_in_own_process(run: Run, config: dict[str, Any], summary: Summary, swee
     return summary
 
 
-def _keep_source(module: DehazeModule, run: Run) -> None:
-    if files := own_source_files(module.network):
+def _keep_source(training: Training, run: Run) -> None:
+    files = own_sources(training.module.network, training.helpers)
+    if files and not run.source_folder.exists():
         top = Path(os.path.commonpath([file.parent for file in files]))
-        for file in files:
-            (copy := run.source_folder / file.relative_to(top)).parent.mkdir(
-                parents=True, exist_ok=True
-            )
-            shutil.copyfile(file, copy)
+        for file, text in files.items():
+            with atomic_path(run.source_folder / file.relative_to(top)) as partial:
+                partial.write_bytes(text)
 
 
 def _is_first_process(settings: dict[str, Any]) -> bool:

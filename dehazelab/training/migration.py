@@ -20,7 +20,6 @@ def upgrade_checkpoint(old: dict[str, Any], config: dict[str, Any]) -> dict[str,
         stage=len(records) - 1,
         records=records,
         dropped=sum(lengths[: len(records) - 1]) - records[-1]["first_step"],
-        stale=sum(row["step"] > best["step"] for row in rows),
         best={k.removeprefix("val/"): v for k, v in best.items() if k.startswith("val/")},
         best_weights=state["best_weights"],
     )

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import torch
 from pytorch_lightning import Callback, LightningModule
-from pytorch_lightning.callbacks import WeightAveraging
+from pytorch_lightning.callbacks import StochasticWeightAveraging, WeightAveraging
 from torch import Tensor, nn
 
 from dehazelab.datamodules.batches import Batch
@@ -65,10 +65,7 @@ class DehazeModule(LightningModule):
         self.network: Network = network.to(memory_format=torch.channels_last)
         self.model_name: str = settings["model"]["name"]
         self.schedule = Schedule.parse(settings["schedule"])
-        self.stage_optimizers = [
-            Optimizer.parse(settings["optimizer"] | stage.optimizer)
-            for stage in self.schedule.stages
-        ]
+        self.stage_optimizer = self.stage_optimizers[0]
         for stage in self.schedule.stages:
             stage.check(network)
         self.val_every, self.compiles = val_every, compile
@@ -76,8 +73,9 @@ class DehazeModule(LightningModule):
         self.trained_on: dict[str, list[str]] = {}
         """For each dataset that the weights have seen, the scenes that they saw."""
         self.scorer = Scorer(["psnr", "ssim"])
-        self._trainable = {name for name, p in network.named_parameters() if p.requires_grad}
         # In plain containers, so that checkpoints and averages hold the network alone.
+        self._frozen: list[nn.Parameter] = []
+        self._paused: list[nn.Module] = []
         self._losses: list[StageLoss] = []
         self._compiled: list[Callable[[Tensor], Prediction]] = []
 
@@ -94,12 +92,22 @@ class DehazeModule(LightningModule):
         self.weights().save(Path(path))
 
     @property
-    def stage(self) -> Stage:
-        return self.schedule.stages[self.progress.stage]
+    def lr(self) -> float:
+        """The learning rate, under the name that Lightning's ``Tuner.lr_find`` sets."""
+        return self.hparams["optimizer"]["lr"]
+
+    @lr.setter
+    def lr(self, lr: float) -> None:
+        self.hparams["optimizer"]["lr"] = float(lr)
 
     @property
-    def stage_optimizer(self) -> Optimizer:
-        return self.stage_optimizers[self.progress.stage]
+    def stage_optimizers(self) -> list[Optimizer]:
+        shared = self.hparams["optimizer"]
+        return [Optimizer.parse(shared | stage.optimizer) for stage in self.schedule.stages]
+
+    @property
+    def stage(self) -> Stage:
+        return self.schedule.stages[self.progress.stage]
 
     def stage_loss(self, prediction: Prediction, batch: Batch, stage: int) -> dict[str, Tensor]:
         """Each of a stage's terms and their sum, in float32."""
@@ -110,26 +118,34 @@ class DehazeModule(LightningModule):
             return self._losses[stage].to(device)(prediction, batch)
 
     def learning(self, parts: list[str] | None) -> dict[str, nn.Parameter]:
-        """The parameters of these parts, or of all, but for those that came frozen."""
+        """The parameters of these parts, or of all, but for those that the user froze."""
         prefixes = tuple(f"{part}." for part in parts) if parts else ""
         named = self.network.named_parameters()
-        return {
-            name: p for name, p in named if name in self._trainable and name.startswith(prefixes)
-        }
+        return {name: p for name, p in named if p.requires_grad and name.startswith(prefixes)}
 
     def freeze_all_but(self, parts: list[str] | None) -> None:
+        """Undo the last call, then freeze what is outside of ``parts``, if there are any."""
+        for parameter in self._frozen:
+            parameter.requires_grad = True
+        for layer in self._paused:
+            layer.training = True
+        kept = {x for part in parts or [""] for x in self.network.get_submodule(part).modules()}
+        learning = set(self.learning(parts).values())
+        self._frozen = [p for p in self.learning(None).values() if p not in learning]
         # Evaluation mode is what holds the batch-norm statistics of the frozen parts.
-        self.network.train(not parts).requires_grad_(False)
-        for part in parts or ():
-            self.network.get_submodule(part).train()
-        for parameter in self.learning(parts).values():
-            parameter.requires_grad_(True)
+        self._paused = [x for x in self.network.modules() if x.training and x not in kept]
+        for parameter in self._frozen:
+            parameter.requires_grad = False
+        for layer in self._paused:
+            layer.training = False
 
     def configure_callbacks(self) -> list[Callback]:
-        def lacks(kind: type[Callback]) -> bool:
-            return not any(isinstance(each, kind) for each in self.trainer.callbacks)  # type: ignore[attr-defined]
+        def lacks(*kinds: type[Callback]) -> bool:
+            return not any(isinstance(each, kinds) for each in self.trainer.callbacks)  # type: ignore[attr-defined]
 
-        averages = any(each.average for each in self.stage_optimizers) and lacks(WeightAveraging)
+        averages = any(each.average for each in self.stage_optimizers) and lacks(
+            WeightAveraging, StochasticWeightAveraging
+        )
         return [*[MovingAverage()] * averages, *[Stages()] * lacks(Stages)]
 
     def setup(self, stage: str) -> None:
@@ -138,7 +154,8 @@ class DehazeModule(LightningModule):
         self.progress = Progress(self.progress.seed)
         # DDP keeps in step only the parameters that learn when it wraps the module.
         self.freeze_all_but(None)
-        self.train()
+        if not self.network.training:  # as loaded weights are
+            self.train()
         self._compiled = [torch.compile(self.network)] if self.compiles else []
         for name, scenes in getattr(self.trainer.datamodule, "scenes", dict)().items():  # type: ignore[attr-defined]
             self.trained_on[name] = sorted({*self.trained_on.get(name, []), *scenes})
@@ -149,6 +166,7 @@ class DehazeModule(LightningModule):
     def configure_optimizers(self) -> Any:
         """Those of the current stage. ``Stages`` has Lightning ask again when the next begins."""
         self.progress.plan(self.schedule, self.trainer)
+        self.stage_optimizer = self.stage_optimizers[self.progress.stage]
         parameters = list(self.learning(self.stage.parts).values())
         rates = self.stage_optimizer.build(
             parameters,

@@ -65,7 +65,7 @@ class Optimizer:
         lr = self.lr * lr_factor
         if self.custom:
             make = build(self.custom, "optimizer", _partial_=True)
-            taken = inspect.signature(make).parameters
+            taken = inspect.signature(make.func).parameters
             try:
                 optimizer = make(
                     parameters, lr=lr, **{k: v for k, v in shared.items() if k in taken}

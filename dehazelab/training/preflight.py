@@ -10,7 +10,7 @@ import torch
 from dehazelab.datamodules.batches import Batch
 from dehazelab.errors import UserError
 from dehazelab.models.custom import CustomNetwork
-from dehazelab.models.fingerprint import own_source_files
+from dehazelab.models.fingerprint import own_sources
 from dehazelab.training.module import DehazeModule
 
 _AWKWARD_SIZE = (67, 97)
@@ -24,6 +24,8 @@ def check_training(module: DehazeModule, batch: Batch) -> bool:
     """
     if isinstance(module.network, CustomNetwork):
         _check_sizes(copy.deepcopy(module.network).eval())
+    for optimizer in module.stage_optimizers:
+        optimizer.build(list(module.learning(None).values()), 1, 1, clipped=True)
     try:
         return _step(module, batch)
     except UserError:
@@ -93,7 +95,7 @@ def _cause(error: Exception) -> str:
 
 
 def _where(error: Exception, module: DehazeModule) -> str:
-    own = own_source_files(module.network)
+    own = own_sources(module.network)
     frames = [
         f for f in traceback.extract_tb(error.__traceback__) if Path(f.filename).resolve() in own
     ]

@@ -65,7 +65,7 @@ class Stage:
     """Scales the run's learning rate, so that a sweep over that reaches this stage too."""
     watch: str = "ssim"
     patience: int | None = None
-    """End the stage after this many validations without a new best."""
+    """End the stage after this many times ``val_every`` steps without a new best."""
 
     def __post_init__(self) -> None:
         choose(WATCHED, self.watch, "figure to watch")

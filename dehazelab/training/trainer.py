@@ -29,6 +29,7 @@ _INSTEAD = {
     **{group: group for group in ("logger", "callbacks")},
 }
 """Trainer arguments that have a key of their own."""
+_VALIDATION_FIGURES = ("val/psnr", "val/ssim", "val/loss", "val/transmission_spread")
 _FIXED = ("plugins", "enable_checkpointing", "barebones", "use_distributed_sampler")
 
 
@@ -127,6 +128,9 @@ def _callbacks(section: dict[str, Any], run: Run | None) -> list[Callback]:
         require(isinstance(settings, dict) and "_target_" in settings, f"{key} needs a _target_.")
         callback = build(settings, key)
         require(isinstance(callback, Callback), f"{key} is not a Lightning Callback.")
+        if (watched := getattr(callback, "monitor", None)) and watched.startswith("val"):
+            figure = f"{watched.partition('/')[0]}/{watched.rpartition('/')[2]}"
+            choose(dict.fromkeys(_VALIDATION_FIGURES), figure, f"{key}.monitor")
         if isinstance(callback, ModelCheckpoint):
             if run is None:
                 continue

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import warnings
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from networks import hazy_photo
 from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.callbacks import EarlyStopping, EMAWeightAveraging, ModelCheckpoint
 from pytorch_lightning.loggers import CSVLogger
+from pytorch_lightning.tuner import Tuner
 from safetensors.torch import load_file
 from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
@@ -135,6 +137,49 @@ def test_any_module_trains_on_plain_pairs_and_its_frozen_layers_stay(data, tmp_p
             DehazeModule.load_from_checkpoint(path, **trick)
     other = nn.Sequential(nn.Conv2d(3, 3, 1), nn.Conv2d(3, 3, 1))
     assert DehazeModule.load_from_checkpoint(path, model=other)(clear).equal(module(clear))
+
+
+class Odd(nn.Module):
+    """A lazy layer, weight norm, a mask of infinities, and an argument that no tensor shows."""
+
+    def __init__(self, scale=1.0):
+        super().__init__()
+        self.scale, self.first, self.norm = scale, nn.LazyConv2d(3, 1), nn.BatchNorm2d(3)
+        with warnings.catch_warnings(action="ignore"):
+            self.second = nn.utils.weight_norm(nn.Conv2d(3, 3, 1))
+        self.register_buffer("floor", torch.tensor(-torch.inf))
+
+    def forward(self, x):
+        return self.scale * self.second(self.norm(self.first(x))).maximum(self.floor)
+
+
+def test_a_network_built_by_hand_comes_back_as_it_was_or_not_at_all(data, tmp_path):
+    module = seeded(Odd(0.3), optimizer={"average": 0.5}, model_args={"input_range": [-1, 1]})
+    module.network.module.norm.eval()
+    (ours := trainer(max_steps=2)).fit(module, data())
+    assert not module.network.module.norm.running_mean.any()
+    image, path = torch.rand(1, 3, 8, 8), ours.checkpoint_callback.best_model_path
+    expected = module.eval()(image)
+    assert DehazeModule.load_from_checkpoint(path, model=Odd(0.3)).eval()(image).equal(expected)
+    module.save_weights(file := tmp_path / "odd.safetensors")
+    with pytest.raises(UserError, match="other arguments"):
+        dehazelab.load(file, engine="torch", model_class=Odd)
+    dehazer = dehazelab.load(file, engine="torch", model_class=lambda: Odd(0.3))
+    torch.testing.assert_close(dehazer(image), expected, atol=1e-4, rtol=0)
+
+
+def test_frequent_validation_does_not_use_up_a_stages_patience(data):
+    ours = trainer(max_steps=40, val_check_interval=1, limit_val_batches=1)
+    ours.fit(seeded("aodnet", schedule="l1", optimizer={"lr": 0}), data())
+    assert ours.global_step == 40
+
+
+def test_the_tuner_sets_the_learning_rate(data):
+    module, ours = seeded("aodnet"), trainer(max_steps=3)
+    found = Tuner(ours).lr_find(module, datamodule=(images := data()), num_training=25)
+    ours.fit(module, images)
+    assert ours.global_step == 3
+    assert ours.optimizers[0].defaults["lr"] == found.suggestion()
 
 
 def test_a_trained_module_becomes_weights_that_dehaze_alike(data, tmp_path):

@@ -3,6 +3,7 @@
 import shlex
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 import torch
@@ -13,6 +14,9 @@ import dehazelab
 from dehazelab.errors import UserError
 from dehazelab.io.formats import read_csv
 from dehazelab.models.custom import CustomNetwork
+from dehazelab.models.fingerprint import network_fingerprint
+from dehazelab.models.registry import create_model
+from dehazelab.models.weights import Weights
 from dehazelab.runs.folder import Run
 from dehazelab.training.module import DehazeModule
 
@@ -56,7 +60,7 @@ def write(tmp_path, monkeypatch):
         "return x + y, y.mean(1, True)",
         "return {'features': self.a(x), 'out': x + y}",
         "return x + torch.fft.irfft2(torch.fft.rfft2(y), y.shape[2:])",
-        "return (x + y).view(len(x), -1).view_as(x)",
+        "return (x + self.b(self.a(x).view(2 * len(x), -1).view_as(self.a(x)))).view_as(x)",
     ],
 )
 def test_any_module_trains_and_its_run_keeps_its_source(train, write, tmp_path, ending):
@@ -78,6 +82,7 @@ def test_any_module_trains_and_its_run_keeps_its_source(train, write, tmp_path, 
         ),
         ("return F.pixel_shuffle(F.pixel_unshuffle(y, 4), 4)", [], "model.pad_multiple=4"),
         ("return {'first': y, 'second': x + y}", [], "model.output_key=second"),
+        ("return {'out': y, 'aux': x} if self.training else y", [], "model.output_key=out"),
         (
             "return x + torch.fft.ifft2(torch.complex(y, y)).real",
             ["trainer.precision=bf16-mixed"],
@@ -143,6 +148,46 @@ def test_edited_code_makes_another_row_and_an_edited_comment_does_not(
         command("cli.app", "compare", ".", "-o", "table.csv")
     seeds = [row["seeds"] for row in read_csv(tmp_path / "table.csv") if "seeds" in row]
     assert sorted(seeds) == ["1", "1", "2"]
+
+
+def test_a_helpers_constant_and_a_factory_are_part_of_the_network(write, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    code = "from torch import nn\nfrom my_loss import TOP\nbuild = lambda: nn.Hardtanh(0, TOP)\n"
+    (tmp_path / "my_net.py").write_text(code)
+    seen = []
+    for top in (1, 2):
+        (tmp_path / "my_loss.py").write_text(f"TOP = {top}")
+        seen.append(network_fingerprint(create_model("custom", target="my_net.build")))
+        for name in ("my_net", "my_loss") * (len(seen) == 2):
+            del sys.modules[name]
+    seen.append(network_fingerprint(create_model("custom", target="my_net.build")))
+    del sys.modules["my_loss"]
+    # An edit counts once it has been imported, and not before.
+    assert seen[0] == seen[1] != seen[2]
+
+
+def test_a_resume_refuses_other_layers_and_keeps_the_record(command, train, write, refusal):
+    write()
+    run = train(*OWN, "+trainer.max_time=00:00:00:00", "steps=4")
+    source = (run.source_folder / "my_net.py").read_text()
+    command("train", f"resume={run.folder}", OWN[1], "trainer.max_time=null")
+    summary = run.read_summary()
+    summary.status = "interrupted"
+    run.write_summary(summary)
+    write()
+    Path("my_net.py").write_text(source.replace("width=4", "width=5"))
+    assert "layers have changed" in refusal(command, "train", f"resume={run.folder}", OWN[1])
+    assert (run.source_folder / "my_net.py").read_text() == source
+
+
+def test_replaced_initial_weights_make_another_job(command, quick, capsys):
+    sweep = "-m", *quick("data=ohaze", "init=start.safetensors", "output_dir=sweep")
+    Weights(create_model("tglnet"), "tglnet").save(Path("start.safetensors"))
+    command("train", *sweep)
+    Weights(create_model("tglnet"), "tglnet").save(Path("start.safetensors"))
+    with pytest.raises(SystemExit):
+        command("train", *sweep)
+    assert "init=" in capsys.readouterr().err
 
 
 def test_a_loss_and_an_optimiser_come_by_target(train, write, tmp_path):

@@ -134,6 +134,11 @@ def test_an_existing_run_is_never_overwritten(train, refusal):
         ("+logger.projekt=x", "Did you mean 'logger.project'"),
         ("+data.weights.nuy=1", "data.weights.nyu"),
         ("+callbacks.patience=3", "_target_"),
+        ("+optimizer={_target_:torch.optim.SGD,momentun:1}", "momentun"),
+        (
+            "+callbacks.x={_target_:pytorch_lightning.callbacks.EarlyStopping,monitor:val/psrn}",
+            "psnr",
+        ),
         ("metrics=[psnr,sharpness]", "sharpness"),
         ("data.root=/no/such/place", "dehazelab data download nyu"),
         ("schedule=stagewise", "airlight"),

@@ -60,10 +60,10 @@ def _from_network(source: ModelSource, key: tuple[str, ...]) -> Pipeline | None:
     # These import torch.
     from dehazelab.inference.engines.conversion import convert
     from dehazelab.models.custom import CustomNetwork
-    from dehazelab.models.fingerprint import network_fingerprint, own_source_files
+    from dehazelab.models.fingerprint import network_fingerprint, own_sources
 
     network = source.network()
-    is_users = isinstance(network, CustomNetwork) or own_source_files(network)
+    is_users = isinstance(network, CustomNetwork) or own_sources(network)
     if is_users:
         key += (network_fingerprint(network), repr(network))
     entry = entry_path("graphs", *key)

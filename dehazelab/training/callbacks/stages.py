@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import torch
 from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.callbacks import WeightAveraging
+from pytorch_lightning.utilities import rank_zero_info
 from torch import Tensor
 
 from dehazelab.errors import UserError, require
@@ -34,8 +35,6 @@ class Progress:
     """For each stage that has begun: name, first_step, and once validated last_step, best_step."""
     dropped: int = 0
     """The steps that earlier stages left unused."""
-    stale: int = 0
-    """How many validations have passed since the stage's best."""
     best: dict[str, float] = field(default_factory=dict)
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
@@ -60,7 +59,7 @@ class Progress:
         later = range(first, len(self.ends))
         self.stage = next((n for n in later if self.ends[n] - self.dropped > step), later[-1])
         self.records.append({"name": schedule.stages[self.stage].name, "first_step": step})
-        self.stale, self.best, self.best_weights = 0, {}, {}
+        self.best, self.best_weights = {}, {}
 
     @property
     def stage_end(self) -> float:
@@ -87,8 +86,8 @@ class Progress:
 class Stages(Callback):
     """Validates at each stage's end, and starts the next from its best weights.
 
-    A stage changes before a batch and never after one, so that a checkpoint from any moment
-    resumes to the same weights.
+    A stage changes before a batch and never after one, so that a checkpoint that is written
+    after a stage's last validation resumes to the same weights.
     """
 
     def on_train_start(self, trainer: Trainer, module: DehazeModule) -> None:  # type: ignore[override]
@@ -131,9 +130,7 @@ class Stages(Callback):
         # A stop between the batches of one step would lose their gradients.
         self.stop_pending |= trainer.should_stop
         trainer.should_stop = self.stop_pending and stepped
-        every = module.val_every
-        if every == "auto":
-            every = math.ceil(min(progress.stage_length / 10, 1000))
+        every = module.val_every and self._interval(module)
         done = trainer.global_step - progress.records[-1]["first_step"]
         is_due = stepped and (done == progress.stage_length or bool(every and not done % every))
         trainer.val_check_batch = 1 if is_due else self.trainers_interval
@@ -152,10 +149,11 @@ class Stages(Callback):
         }
         _refuse_nan(figures["loss"], trainer, module)
         progress.records[-1]["last_step"] = trainer.global_step
-        progress.stale += 1
         if not progress.best or module.stage.merit(figures) > module.stage.merit(progress.best):
             progress.records[-1]["best_step"] = trainer.global_step
-            progress.stale, progress.best, progress.best_weights = 0, figures, progress.candidate
+            progress.best, progress.best_weights = figures, progress.candidate
+        if self._ran_out_of_patience(module):
+            rank_zero_info(f"Stage '{module.stage.name}' ends early: validation has not improved.")
         trainer.should_stop |= self._ran_out_of_patience(module) and self._is_last(module)
 
     def on_train_end(self, trainer: Trainer, module: DehazeModule) -> None:  # type: ignore[override]
@@ -163,7 +161,15 @@ class Stages(Callback):
         module.freeze_all_but(None)
 
     def _ran_out_of_patience(self, module: DehazeModule) -> bool:
-        return module.progress.stale >= (module.stage.patience or math.inf)
+        """Patience is in the schedule's own intervals, however often the Trainer validates."""
+        record = module.progress.records[-1]
+        waited = record.get("last_step", 0) - record.get("best_step", 0)
+        return waited >= (module.stage.patience or math.inf) * self._interval(module)
+
+    def _interval(self, module: DehazeModule) -> int:
+        if isinstance(module.val_every, int):
+            return module.val_every
+        return math.ceil(min(module.progress.stage_length / 10, 1000))
 
     def _is_last(self, module: DehazeModule) -> bool:
         return module.stage is module.schedule.stages[-1]
@@ -186,7 +192,7 @@ class MovingAverage(WeightAveraging):
 
     def _update(self, averages: list[Tensor], currents: list[Tensor], _: Any) -> None:
         for average, current in zip(averages, currents, strict=True):
-            if average.is_floating_point():
+            if average.is_floating_point() and average.data_ptr() not in self.masks:
                 average.lerp_(current, 1 - self.decay)
             else:
                 average.copy_(current)
@@ -194,6 +200,8 @@ class MovingAverage(WeightAveraging):
     def setup(self, trainer: Trainer, module: Any, stage: str) -> None:
         self._average_model, self._latest_update_step = None, 0
         super().setup(trainer, module, stage)
+        buffers = self._average_model.buffers() if self._average_model else ()
+        self.masks = {x.data_ptr() for x in buffers if x.isinf().any()}  # they would average to NaN
 
     def on_train_batch_end(self, trainer: Trainer, module: Any, *batch: Any) -> None:
         # Without this warm-up, a short stage's average would stay near its first weights.
