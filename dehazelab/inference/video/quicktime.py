@@ -41,6 +41,13 @@ def copy_metadata(source: Path, target: Path) -> None:
         new.truncate()
 
 
+def is_cut_short(path: Path) -> bool:
+    """Whether the file ends inside a movie's samples or index. FFmpeg may read on as if whole."""
+    with path.open("rb") as file:
+        file.seek(max((box.end for box in _children(file, None)), default=0))
+        return file.read(8)[4:] in (b"mdat", b"moov")
+
+
 def _picture(file: BinaryIO, movie: Box) -> Box | None:
     for track in _find(file, movie, b"trak"):
         for media in _find(file, track, b"mdia"):

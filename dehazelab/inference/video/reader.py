@@ -15,6 +15,7 @@ from dehazelab.errors import UserError, require
 from dehazelab.images.picture import MAX_PIXELS
 from dehazelab.inference import threads
 from dehazelab.inference.files.inputs import PATIENCE, Live, Pipe, Source
+from dehazelab.inference.video.quicktime import is_cut_short
 
 _UDP_PATIENCE = 5
 
@@ -22,6 +23,7 @@ _UDP_PATIENCE = 5
 def open_video(source: Source) -> InputContainer:
     match source:
         case Path():
+            require(not (source.is_file() and is_cut_short(source)), f"{source} is cut short.")
             return av.open(source.absolute(), "r")
         case Pipe():
             return av.open(source.video(), "r")
@@ -92,10 +94,10 @@ class VideoReader:
         for packet in self._packets():
             if packet.pts is not None and packet.time_base:
                 seconds = max(seconds, (packet.pts + (packet.duration or 0)) * packet.time_base)
+            require(lossy or not packet.is_corrupt, f"{self.source} is damaged or cut short.")
             if packet.stream is not self.video:
                 self.other_packets.append(packet)
                 continue
-            require(lossy or not packet.is_corrupt, f"{self.source} is damaged or cut short.")
             try:
                 yield from self.video.decode(packet)
             except av.InvalidDataError:

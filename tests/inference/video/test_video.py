@@ -112,6 +112,23 @@ def test_a_truncated_video_is_named_and_leaves_nothing(tmp_path, capsys):
     assert list(tmp_path.iterdir()) == [source]
 
 
+@pytest.mark.parametrize("name", ["in.mp4", "in.avi"])
+def test_a_video_that_is_cut_inside_its_sound_is_refused(tmp_path, capsys, name):
+    source = record(tmp_path / name, codec="mpeg4", times=range(8), sound="pcm_s16le")
+    with av.open(source) as container:
+        last = [packet for packet in container.demux(audio=0) if packet.size][-1]
+    source.write_bytes(source.read_bytes()[: last.pos + last.size // 2])
+    assert run(source, output=tmp_path / "out.mp4") == 1
+    assert "cut short" in capsys.readouterr().err
+
+
+def test_an_mp4_that_is_cut_inside_its_index_is_refused(tmp_path, capsys):
+    source = record(tmp_path / "in.mp4")
+    source.write_bytes(source.read_bytes()[:-20])
+    assert run(source, output=tmp_path / "out.mp4") == 1
+    assert "cut short" in capsys.readouterr().err
+
+
 def test_a_video_that_just_stops_is_done_with_a_warning(tmp_path, capsys):
     source = record(tmp_path / "in.mkv", codec="ffv1", times=range(0, 8000, 200))
     dehaze_video(darkener(), source, tmp_path / "whole.mp4")
