@@ -127,6 +127,13 @@ def test_a_truncated_file_is_named(tmp_path, name, share):
         read_rgb(path)
 
 
+def test_a_tiff_that_has_lost_its_directory_is_called_cut_short(tmp_path):
+    cv2.imwrite(str(path := tmp_path / "a.tif"), RGB)
+    path.write_bytes(path.read_bytes()[:100])
+    with pytest.raises(UserError, match="cut short"):
+        read_rgb(path)
+
+
 def test_the_limit_is_applied_to_the_header(tmp_path):
     def claim(side):
         Image.new("L", (1, 1)).save(path := tmp_path / "a.png")

@@ -39,6 +39,7 @@ _MAX_PAGES = 100  # overviews and masks never come near it
 _DNG_VERSION, _RAW_PHOTOMETRICS = 50706, (32803, 34892)
 _LAYERS, _PHOTOSHOP = 37724, 34377
 _FIELDS = {Tag.XMP, Tag.IPTC, Tag.ICC_PROFILE, Tag.GDAL_METADATA, _PHOTOSHOP}
+_CUT_SHORT = "It is damaged (it is cut short)."
 _CLOUD_NOTE = re.compile(rb"GDAL_STRUCTURAL_METADATA_SIZE=(\d{6}) bytes\n")
 
 
@@ -88,6 +89,7 @@ def read(file: BinaryIO) -> Picture:
 
 
 def _check(tiff: tifffile.TiffFile, pages: list[Any]) -> None:
+    require(bool(pages), _CUT_SHORT)  # many writers put the directory last
     main = pages[0]
     nested = list(main.pages or ())
     raw = _DNG_VERSION in main.tags or any(
@@ -114,7 +116,7 @@ def _check(tiff: tifffile.TiffFile, pages: list[Any]) -> None:
     )
     for page in pages:
         ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))
-        require(max(ends) <= tiff.filehandle.size, "It is damaged (it is cut short).")
+        require(max(ends) <= tiff.filehandle.size, _CUT_SHORT)
 
 
 def _is_plain(page: Any) -> bool:
