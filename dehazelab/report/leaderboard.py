@@ -32,7 +32,6 @@ class Latency:
     ms: float
     conditions: str
     """The frame size, the engine and the hardware. Times compare only where these are equal."""
-    engine: str
 
 
 @dataclass(eq=False)
@@ -236,7 +235,7 @@ def _latency(results: list[Result]) -> Latency | None:
         return None
     usual = Counter(map(_conditions, timed)).most_common(1)[0][0]
     alike = [result.summary.latency for result in timed if _conditions(result) == usual]
-    return Latency(_mean(each["ms"] for each in alike), usual, str(alike[0].get("engine", "")))
+    return Latency(_mean(each["ms"] for each in alike), usual)
 
 
 def _conditions(result: Result) -> str:

@@ -133,8 +133,8 @@ def _points(board: Board, cost: str) -> dict[Row, float]:
     rows = [r for r in board.rows if r.results and math.isfinite(r.score(board.metrics[0]).mean)]
     if cost == "latency":
         timed = {row: row.latency for row in rows if row.latency}
-        usual = Counter((x.conditions, x.engine) for x in timed.values()).most_common(1)
-        costs = {row: x.ms for row, x in timed.items() if (x.conditions, x.engine) == usual[0][0]}
+        usual = Counter(x.conditions for x in timed.values()).most_common(1)
+        costs = {row: x.ms for row, x in timed.items() if x.conditions == usual[0][0]}
         lack = "no latency from the same machine and engine as the others"
     else:
         costs = {row: value for row in rows if (value := getattr(row, cost))}
