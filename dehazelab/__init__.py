@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __all__ = ["DehazeDataModule", "DehazeModule", "create_model", "dehaze", "load"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each library reads its switch on import. Set in the environment, they also reach child processes.
 for _switch, _value in {
