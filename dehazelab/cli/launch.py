@@ -28,8 +28,10 @@ def _explain(error: Exception, name: str) -> str:
         return unknown_choice(error.options, option, group)
     if plugin := re.search(r"Could not load 'hydra/\w+/(joblib|optuna|submitit)", message):
         extra = plugin[1].replace("submitit", "slurm")
-        return f"This needs a plugin of Hydra's. In your clone, run: pip install '.[{extra}]'"
+        return f"This needs a plugin of Hydra's. Install it with: pip install 'dehazelab[{extra}]'"
     if unknown := re.match(r"Could not override '(.+?)'", message):
+        if unknown[1].startswith("model."):
+            return f"The model has no key '{unknown[1]}'. To pass an argument: +{unknown[1]}=VALUE"
         known = dotted_keys(_defaults(name))
         return f"{unknown_key(unknown[1], list(known))} To add a new one, write +{unknown[1]}=."
     if swept := re.match(r"Ambiguous value for argument '(.+)'", message):

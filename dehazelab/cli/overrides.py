@@ -48,6 +48,8 @@ def _items(text: str) -> Iterator[str]:
 
 def _quote_path(argument: str, sweep: bool, lists: tuple[str, ...]) -> str:
     key, _, value = argument.partition("=")
+    if key == "data.tests" and value[:1].isalnum():
+        return f"{key}=[{value}]"
     is_path = _TEXT_KEY.fullmatch(key_of(key)) or (key in lists and "{" not in value)
     if not is_path or value in ("", "null") or value.startswith(("'", '"', "${")):
         return argument

@@ -42,6 +42,12 @@ def own_sources(network: nn.Module, helpers: Iterable[object] = ()) -> dict[Path
     return {f: text for f, text in sources(network, helpers).items() if not f.is_relative_to(ours)}
 
 
+def code_digests(network: nn.Module) -> dict[str, str]:
+    """A digest of the code in each of the user's own files, by its name."""
+    codes = {file.name: _code(text) for file, text in own_sources(network).items()}
+    return {name: hashlib.sha256(code.encode()).hexdigest()[:16] for name, code in codes.items()}
+
+
 def network_fingerprint(
     network: nn.Module, with_weights: bool = False, helpers: Iterable[object] = ()
 ) -> str:

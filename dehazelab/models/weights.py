@@ -16,7 +16,9 @@ from torch.nn.modules.module import register_module_parameter_registration_hook
 
 from dehazelab.errors import ClassNotNamed, UserError, require
 from dehazelab.io.atomic import atomic_path
+from dehazelab.io.console import warn
 from dehazelab.models.custom import CUSTOM, ModelClass, dotted_path
+from dehazelab.models.fingerprint import code_digests
 from dehazelab.models.registry import create_model, factories, factory_of
 from dehazelab.network import Network
 
@@ -45,6 +47,8 @@ class Weights:
             "arguments": json.dumps(self.arguments),
             "trained_on": json.dumps(self.trained_on),
         }
+        if code := code_digests(self.network):
+            metadata["code"] = json.dumps(code)
         if factory_of(self.network) is None and (sample := _sample_output(self.network)):
             # Its constructor's arguments are unknown, so loading checks what it has rebuilt.
             metadata["sample_output"] = json.dumps(sample)
@@ -65,6 +69,7 @@ class Weights:
                 raise UserError(f"{path} was written by a newer dehazelab. Upgrade to it.")
             model, arguments = metadata["model"], dict(json.loads(metadata["arguments"]))
             trained_on = json.loads(metadata["trained_on"])
+            code = dict(json.loads(metadata.get("code", "{}")))
             sample = list(map(float, json.loads(metadata.get("sample_output", "[]"))))
         except (SafetensorError, KeyError, TypeError, ValueError, RecursionError) as error:
             raise UserError(
@@ -88,6 +93,9 @@ class Weights:
                 f"The network in {path} was built with other arguments, and gave other results.\n"
                 "Give model_class a function that builds it as it was, such as lambda: MyNet(32)."
             )
+        for name, digest in code_digests(network).items() if code else ():
+            if code.get(name, digest) != digest:
+                warn(f"{name} has changed since {path} was trained. A run keeps a copy in source/.")
         return cls(network.eval(), model, arguments, trained_on)
 
 

@@ -80,7 +80,8 @@ def _tell_apart(namesakes: list[Experiment], ignored: Collection[str] = ()) -> N
                 each.label += f" ({each.summary.parameters:,} parameters)"
     for key in (NETWORK, TRAINING_FILES):
         for alike in _grouped(namesakes, lambda each: each.label):
-            versions = list(dict.fromkeys(each.settings.get(key) for each in alike))
+            by_age = sorted(alike, key=lambda x: x.results[0].run.summary_file.stat().st_mtime_ns)
+            versions = list(dict.fromkeys(each.settings.get(key) for each in by_age))
             for each in alike if len(versions) > 1 else ():
                 number = versions.index(each.settings.get(key)) + 1
                 each.label += f" ({_what_changed(key, each.summary)}, version {number})"

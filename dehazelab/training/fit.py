@@ -190,7 +190,8 @@ def _lead(training: Training, run: Run, summary: Summary, sweep: Path | None) ->
     """Train, test and record, as the one process that writes."""
     config, module = training.config | {"resume": None}, training.module
     with recording(run, config, summary), open_loggers(config, summary, sweep) as loggers:
-        err.print(f"Training {summary.model} on {summary.data} in {run.folder}")
+        verb = "Resuming" if run.checkpoint_file.exists() else "Training"
+        err.print(f"{verb} {summary.label or summary.model} on {summary.data} in {run.folder}")
         _keep_source(training, run)
         trainer = training.fit(run, loggers)
         callbacks = {type(callback): callback for callback in trainer.callbacks}  # type: ignore[attr-defined]
@@ -281,7 +282,9 @@ def _fit_in_own_process(run: Run, config: dict[str, Any], summary: Summary, swee
 def _keep_source(training: Training, run: Run) -> None:
     files = own_sources(training.module.network, training.helpers)
     if files and not run.source_folder.exists():
+        # From the working folder if they are in it, so that the same dotted paths import them.
         top = Path(os.path.commonpath([file.parent for file in files]))
+        top = here if top.is_relative_to(here := Path.cwd().resolve()) else top
         for file, text in files.items():
             with atomic_path(run.source_folder / file.relative_to(top)) as partial:
                 partial.write_bytes(text)

@@ -139,6 +139,8 @@ def test_edited_code_makes_another_row_and_an_edited_comment_does_not(
     command("train", *sweep)
     assert "Skipping" in capsys.readouterr().err
     write("return x - y")
+    Weights.load(tmp_path / "sweep" / "custom" / "weights.safetensors", "my_net.Net")
+    assert "my_net.py has changed" in capsys.readouterr().err
     train(*OWN)
     with pytest.raises(SystemExit):
         command("train", *sweep)

@@ -191,8 +191,9 @@ def test_overrides_may_stand_on_both_sides_of_a_flag(command, quick, tmp_path):
 
 
 def test_a_key_of_ones_own_may_serve_as_a_variable(train):
-    run = train("data=ohaze", "+side=16", "data.crop=['${side}','${side}']")
+    run = train("data=ohaze", "data.tests=ihaze", "+side=16", "data.crop=['${side}','${side}']")
     assert run.read_config()["data"]["crop"] == [16, 16]
+    assert list(run.read_summary().test) == ["ohaze", "ihaze"]
 
 
 def test_a_batch_that_is_too_small_for_the_network_is_named(train, refusal):

@@ -61,7 +61,7 @@ def comparison(
         strip = panels.read_strip(boards[n], rows[n], image, boards[n].metrics)
         if magnification:
             panels.magnify(strip, zooms[place % len(zooms)], _INSET / magnification)
-        panels.lighten(strip)
+        panels.lighten(strip, width)
         strips.append(strip)
         lacking |= dict.fromkeys(panels.lacking_originals(boards[n], rows[n], image))
     err.print(f"Images, from the top: {', '.join(image for _, image in shown)}")

@@ -20,7 +20,7 @@ from dehazelab.report.results import Result
 HAZY, CLEAR = "Hazy input", "Ground truth"
 MOST_METHODS = 6
 """Unless the user chooses them. More would be too small to judge on a page."""
-_LONGEST_SIDE = 1600  # of a whole picture, which is printed about an inch wide
+_PRINTED_DPI = 450
 
 
 class Zoom(NamedTuple):
@@ -159,10 +159,11 @@ def magnify(strip: Strip, zoom: Zoom | None, share: float) -> None:
         panel.detail = panel.picture[top : top + side, left : left + side].copy()
 
 
-def lighten(strip: Strip) -> None:
+def lighten(strip: Strip, width: float) -> None:
     """Twenty 12-megapixel pictures would make a PDF that no conference accepts."""
     for panel in strip.panels:
-        panel.picture = shrink(panel.picture, max(panel.picture.shape) / _LONGEST_SIDE)
+        printed = _PRINTED_DPI * width / len(strip.panels)
+        panel.picture = shrink(panel.picture, panel.picture.shape[1] / printed)
 
 
 def _most_telling(pictures: list[np.ndarray], share: float) -> Zoom:
