@@ -1,36 +1,24 @@
 # @package _global_
-# The weights that ship as "gainnet". Add data.path=FOLDER, the clear photographs.
+# The weights that ship as "gainnet". Add init=RUN, a run of gainnet_weather, and its data.path.
 defaults:
-  - override /schedule: weather
-  - override /model: gainnet
-  - override /data: clear
+  - gainnet_weather
 
-steps: 6000
-val_every: ${steps}  # each stage keeps its last weights: ten photographed pairs cannot rank them
-schedule:
-  stages:
-    - name: steady
-      share: 5000
-      watch: psnr
-      losses: ${schedule.losses}
-      optimizer: {decay: none, warmup: 0}
-    - name: cooldown
-      share: 1000
-      watch: psnr
-      losses: ${schedule.losses}
-      optimizer: {decay: linear}
+init: ???
+seed: 1  # other samples than the first run's
+steps: 2400
 optimizer:
-  weight_decay: 0.1
+  lr: 2.0e-3
+  decay: linear
+  warmup: 0.03
+schedule:
+  shortfall: 2.2
+  flatness: 9
 data:
-  weights: {clear: 83, ohaze: 8, ihaze: 9}
-  sides: [600]
-  val_images: 40
-  augment:
-    - _target_: albumentations.RandomResizedCrop
-      size: ${data.crop}
-      scale: [0.35, 1.0]
-      ratio: [0.65, 1.7]
-    - _target_: albumentations.HorizontalFlip
-    - {_target_: albumentations.RandomGamma, gamma_limit: [80, 115]}
-    # Without another white balance, a blue cast would mean a fog machine.
-    - {_target_: albumentations.MultiplicativeNoise, multiplier: [0.93, 1.07], per_channel: true}
+  weights: {clear: 76, ohaze: 12, ihaze: 12}
+  weather:
+    density: [0.5, 4.5]
+    airlight: [0.25, 1.0]
+    lift: 2.6
+    # Where most small lights are night lamps, any small light darkens the whole picture.
+    night_share: 0.04
+    overlay_share: 0.45
