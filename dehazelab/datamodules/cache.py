@@ -7,6 +7,7 @@ import hashlib
 import io
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -142,7 +143,11 @@ class ImageCache:
             entry = pyramid.store(example) if fits else None
             # A disk that refuses one entry would refuse the rest.
             self.room -= entry.dtype.itemsize if entry else self.room if fits else 0
-            return Prepared(example, pyramid, entry if self.room >= 0 else None)
+            if entry and self.room < 0:
+                with suppress(OSError):  # or trimming would evict an entry that the run does use
+                    entry.file.unlink()
+                entry = None
+            return Prepared(example, pyramid, entry)
 
         with ThreadPoolExecutor(_threads()) as pool:
             prepared = pool.map(prepare_one, examples, buffersize=16)
