@@ -113,7 +113,7 @@ class Board:
 
     def ranks(self) -> dict[Row, int]:
         """By the first metric. Ties share a rank, and baselines have none."""
-        metric, ranks, firsts = self.metrics[0], {}, dict[float, int]()
+        metric, ranks, firsts = self.metrics[0], dict[Row, int](), dict[float, int]()
         for row in self.ranked_by(metric):
             if not row.baseline and not math.isnan(mean := row.score(metric).mean):
                 ranks[row] = firsts.setdefault(mean, len(ranks) + 1)

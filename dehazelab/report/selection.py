@@ -75,7 +75,7 @@ def choose_columns(boards: Sequence[Board], typed: Typed) -> list[Board]:
     metrics = [metric for board in boards for metric in board.metrics]
     known = _OTHER_SPELLINGS | {measures.title(metric).lower(): metric for metric in metrics}
     known |= {column.lower(): column for column in (*metrics, *COSTS)}
-    columns = {}
+    columns: dict[str, None] = {}
     for name in _items(typed, metrics):
         if name.lower() not in known:
             raise _unknown("column", name, [*metrics, *COSTS])

@@ -149,7 +149,8 @@ class Run:
             fields = read_json(self.summary_file)
             if fields["format_version"] > FORMAT_VERSION:
                 raise UserError(f"{self.folder} was written by a newer dehazelab. Upgrade to it.")
-            summary = Summary(**fields | {"format_version": FORMAT_VERSION})
+            summary = Summary(**fields)
+            summary.format_version = FORMAT_VERSION
             # Hydra reads name=2018 as a number.
             summary.name = _as_text(summary.name)
             summary.label = _as_text(summary.label)

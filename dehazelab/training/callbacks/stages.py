@@ -200,7 +200,7 @@ class MovingAverage(WeightAveraging):
     def setup(self, trainer: Trainer, module: Any, stage: str) -> None:
         self._average_model, self._latest_update_step = None, 0
         super().setup(trainer, module, stage)
-        buffers = self._average_model.buffers() if self._average_model else ()
+        buffers: list[Tensor] = [*self._average_model.buffers()] if self._average_model else []
         self.masks = {x.data_ptr() for x in buffers if x.isinf().any()}  # they would average to NaN
 
     def on_train_batch_end(self, trainer: Trainer, module: Any, *batch: Any) -> None:
