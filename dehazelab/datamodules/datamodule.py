@@ -64,11 +64,15 @@ class DehazeDataModule(LightningDataModule):
         self.arrived = 0.0
         """When the latest batch reached the device."""
         self._asked = data, batch_size, options
-        self._prepared_for: tuple[set[str], Guide] | None = None
         self._configure(model=None)
 
     def _configure(self, model: str | None) -> None:
+        """Take the model's defaults, and forget whatever came of another's."""
         data, batch_size, options = self._asked
+        self._model = model
+        self._prepared_for: tuple[set[str], Guide] | None = None
+        for name in ("recipe", "examples", "_held_out", "test_sets"):
+            vars(self).pop(name, None)
         if isinstance(data, str):
             groups = {k: v for k, v in options.items() if k in ("haze", "augment")}
             groups = {f"data/{k}": v for k, v in groups.items() if isinstance(v, str)}
@@ -120,8 +124,9 @@ class DehazeDataModule(LightningDataModule):
 
     def setup(self, stage: str) -> None:
         module = self.trainer.lightning_module if self.trainer else None
-        if "recipe" not in vars(self):
-            self._configure(getattr(module, "model_name", None))
+        model = getattr(module, "model_name", None)
+        if isinstance(self._asked[0], str) and model != self._model:
+            self._configure(model)
         if stage == "fit":
             self.position = 0  # a checkpoint is restored after this
         if stage in ("fit", "validate"):
@@ -130,6 +135,7 @@ class DehazeDataModule(LightningDataModule):
             self.prepare(targets, getattr(schedule, "prior", Guide()))
         # Whole images come from the cache one at a time, faster than workers would start.
         warnings.filterwarnings("ignore", "The '(val|test|predict)_dataloader' does not have many")
+        warnings.filterwarnings("ignore", "Your `IterableDataset` has `__len__` defined")
 
     def prepare(self, targets: Collection[str], guide: Guide) -> None:
         """Decode the images into the cache, with the ``targets`` that the losses need."""

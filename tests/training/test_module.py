@@ -193,6 +193,14 @@ def test_a_trained_module_becomes_weights_that_dehaze_alike(data, tmp_path):
     assert ours.predict(module, images)[0].shape == (1, 3, 48, 64)
 
 
+def test_the_data_takes_the_defaults_of_whichever_model_it_serves(data, tiny_root):
+    images, watch = DehazeDataModule("ohaze", root=tiny_root, val_images=1), Watch()
+    images.setup("fit")
+    for model in ("tglnet", "aodnet"):
+        trainer(fast_dev_run=True, callbacks=[watch]).fit(DehazeModule(model), images)
+    assert [x.shape for x in watch.images] == [(16, 3, 240, 320), (8, 3, 128, 128)]
+
+
 def test_workers_start_once_a_run(data, tmp_path, monkeypatch):
     monkeypatch.setattr(
         loaders, "_prepare_worker", lambda _: (tmp_path / f"{os.getpid()}.pid").touch()
