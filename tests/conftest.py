@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import importlib
 import itertools
 import os
@@ -37,6 +38,24 @@ def isolated(tmp_path_factory):
     os.environ["WANDB_MODE"] = "offline"
     for name in ("CONFIG", "CACHE", "DATA"):
         os.environ[f"WANDB_{name}_DIR"] = str(home / "wandb")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_collections():
+    """A sweep collects garbage after each job, and need not look through every library."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
+
+
+@pytest.fixture(autouse=True)
+def own_modules(tmp_path_factory):
+    """The next test's my_net.py is another file."""
+    yield
+    scratch = str(tmp_path_factory.getbasetemp())
+    sys.path[:] = [folder for folder in sys.path if not str(folder).startswith(scratch)]
+    for name in ("my_net", "my_loss"):
+        sys.modules.pop(name, None)
 
 
 @pytest.fixture(autouse=True)
@@ -85,11 +104,7 @@ def command(monkeypatch, tmp_path):
         monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
         importlib.import_module(f"dehazelab.{name}").main()
 
-    yield run
-    # The next test's files may have the same names.
-    sys.path[:] = [folder for folder in sys.path if folder != str(tmp_path)]
-    for name in ("my_net", "my_loss"):
-        sys.modules.pop(name, None)
+    return run
 
 
 @pytest.fixture

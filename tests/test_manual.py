@@ -29,8 +29,8 @@ from dehazelab.runs.folder import find_runs
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 TUTORIAL = ROOT / "docs" / "your-paper.md"
-ELSEWHERE = "data download|workspace|launcher=slurm|--serve"
-"""These need the internet or a cluster, or never end. They have tests of their own."""
+ELSEWHERE = "data download|workspace|launcher=|--serve"
+"""These need the internet or a launcher, or never end. They have tests of their own."""
 
 
 def blocks(page, language):

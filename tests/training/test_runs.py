@@ -260,7 +260,7 @@ def test_a_loss_that_turns_nan_fails_the_run(train, refusal, tmp_path):
 
 
 @pytest.mark.parametrize("name", sorted(file.stem for file in CONF.glob("experiment/*.yaml")))
-def test_every_experiment_starts(command, quick, tmp_path, monkeypatch, name):
+def test_every_experiment_starts(command, quick, tiny_root, tmp_path, monkeypatch, name):
     """Each job is composed and checked against its model and data, up to its first step."""
     started = []
     monkeypatch.setattr(fit, "_lead", lambda training, *_: started.append(training.config))
@@ -268,8 +268,10 @@ def test_every_experiment_starts(command, quick, tmp_path, monkeypatch, name):
     monkeypatch.setattr("dehazelab.training.losses.load_published", lambda *_: None)
     extra = ["++model.pretrained=false", "metrics=[psnr]"]
     experiment = yaml.safe_load((CONF / "experiment" / f"{name}.yaml").read_text())
+    if name in ("gainnet_weather", "shipped_gainnet"):
+        extra.append(f"data.path={tiny_root / 'Internet-48'}")
     if "init" in experiment:
-        model = name.partition("_")[0].replace("fastnet", "fastnet_small")
+        model = "gainnet" if "gainnet" in name else "fastnet_small"
         Weights(lively(model), model, configured(model)).save(tmp_path / "nyu")
         extra.append("init=nyu")
     command("train", *quick(f"experiment={name}", *extra))

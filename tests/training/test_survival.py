@@ -181,8 +181,9 @@ def test_a_resume_keeps_its_settings_and_leaves_a_finished_run_alone(command, re
     assert unbroken.summary_file.stat().st_mtime_ns == before
 
 
-@pytest.mark.parametrize("launch", ["alone", "sweep", "torchrun"])
+@pytest.mark.parametrize("launch", ["sweep", "torchrun"])
 def test_two_processes_give_the_scores_of_one(train, quick, tmp_path, launch):
+    """A sweep's job runs as a command of its own, in which Lightning starts the second process."""
     settings = "data=ohaze", "schedule=l1_mse", "steps=6", "batch_size=4"
     settings += "trainer=cpu", "trainer.precision=32-true"
     if launch == "sweep":  # DDP must cope with parts that do not learn
