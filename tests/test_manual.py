@@ -29,8 +29,8 @@ from dehazelab.runs.folder import find_runs
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 TUTORIAL = ROOT / "docs" / "your-paper.md"
-ELSEWHERE = "data download|workspace|launcher=|--serve"
-"""These need the internet or a launcher, or never end. They have tests of their own."""
+ELSEWHERE = "^benchmark|data download|workspace|launcher=|--serve"
+"""These need the internet or a launcher, or take long. They have tests of their own."""
 
 
 def blocks(page, language):
@@ -79,14 +79,12 @@ def offline(line):
 @pytest.mark.parametrize("line", shown("dehazelab "))
 def test_every_command_runs(command, desk, capsys, line):
     arguments = offline(line)
-    if re.search(ELSEWHERE, line) or re.search("--training|--commands|benchmark.*fastnet", line):
+    if re.search(ELSEWHERE, line):
         parser = get_command(app)
         while hasattr(parser, "commands"):
             parser = parser.commands[arguments.pop(0)]
         assert parser.make_context("dehazelab", arguments).params
         return
-    if arguments[0] == "benchmark":
-        arguments += ["--size", "64x64", "--batch", "1", "--seconds", "0", "--engine", "torch"]
     with pytest.raises(SystemExit) as end:
         command("cli.app", *arguments)
     assert not end.value.code

@@ -17,6 +17,7 @@ from safetensors.torch import load_file
 from dehazelab.evaluation.evaluator import Evaluator
 from dehazelab.io.formats import read_csv
 from dehazelab.runs.folder import Run, find_runs
+from dehazelab.train import main
 from dehazelab.training.module import DehazeModule
 
 TRAIN = [sys.executable, "-m", "dehazelab.train"]
@@ -35,7 +36,9 @@ def assert_same_end(run, unbroken):
 @pytest.fixture(scope="module")
 def unbroken(quick, tmp_path_factory):
     run = Run(tmp_path_factory.mktemp("unbroken"))
-    subprocess.run([*TRAIN, *quick(*STAGED, f"output_dir={run.folder}")], check=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "argv", ["train", *quick(*STAGED, f"output_dir={run.folder}")])
+        main()
     return run
 
 

@@ -155,8 +155,8 @@ def test_wandb_is_told_neither_the_host_nor_the_home_folder(
     ],
     ids=lambda plugin: plugin[0],
 )
-def test_each_plugin_runs_a_sweep(quick, tmp_path, plugin):
-    subprocess.run([*TRAIN, "-m", *quick("data=ohaze", *plugin)], cwd=tmp_path, check=True)
+def test_each_plugin_runs_a_sweep(command, quick, tmp_path, plugin):
+    command("train", "-m", *quick("data=ohaze", *plugin))
     assert list(statuses(tmp_path).values()) == ["finished"] * 2
     for results in tmp_path.glob("outputs/*/optimization_results.yaml"):
         best = max(run.read_summary().val["psnr"] for run in find_runs([tmp_path]))
